@@ -1,0 +1,36 @@
+"""Match data for teaching MOBA strategy: import or simulate it, relabel it, bundle it, check it."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from tig_data.actions import ACTIONS as ACTIONS
+    from tig_data.bundle.building import make_bundle as make_bundle
+    from tig_data.bundle.reading import open_bundle as open_bundle
+    from tig_data.errors import TigError as TigError
+    from tig_data.labelling import relabel as relabel
+    from tig_data.priorities import load_priorities as load_priorities
+    from tig_data.relabelling import relabel_file as relabel_file
+    from tig_data.riot.importing import import_riot as import_riot
+    from tig_data.schema.state import GameState as GameState
+
+# Imported on first use, so that `tigdata --help` needn't load Polars.
+_MODULES = {
+    "ACTIONS": "actions",
+    "GameState": "schema.state",
+    "TigError": "errors",
+    "import_riot": "riot.importing",
+    "load_priorities": "priorities",
+    "make_bundle": "bundle.building",
+    "open_bundle": "bundle.reading",
+    "relabel": "labelling",
+    "relabel_file": "relabelling",
+}
+__all__ = list(_MODULES)
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        if name not in _MODULES:
+            raise AttributeError(f"module 'tig_data' has no attribute '{name}'")
+        return getattr(import_module(f"tig_data.{_MODULES[name]}"), name)

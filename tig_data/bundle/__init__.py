@@ -1,0 +1,1 @@
+"""Bundles: sampled, split and checksummed datasets that `datasets.load_dataset` opens."""

@@ -1,0 +1,144 @@
+"""`tigdata`. Commands import what they need when they run, so that help is quick."""
+
+from pathlib import Path
+
+import click
+
+import tig_data
+from tig_data.commands import Tool
+
+PATH = click.Path(path_type=Path)
+SEED = click.IntRange(0, 2**53)
+SCHEMAS = ("game_state", "macro_action", "frame", "priority_table", "bundle_manifest")
+
+
+def _window(context: click.Context, option: click.Parameter, text: str | None) -> str | None:
+    from tig_data.windows import Window
+
+    try:
+        return text if text is None else str(Window.parse(text))
+    except tig_data.TigError as error:
+        raise click.BadParameter(str(error)) from None
+
+
+def _columns(context: click.Context, option: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
+    if any("=" not in pair for pair in pairs):
+        raise click.BadParameter("write OURS=THEIRS, like match_id=game_number")
+    return {ours.strip(): theirs.strip() for ours, _, theirs in (pair.partition("=") for pair in pairs)}
+
+
+inputs = click.argument("paths", nargs=-1, required=True, type=PATH)
+output = click.option("-o", "--output", required=True, type=PATH, help="Where to write.")
+workers = click.option("--workers", type=click.IntRange(1), help="Processes to use.  [default: one per core]")
+columns = click.option(
+    "--column",
+    "columns",
+    multiple=True,
+    callback=_columns,
+    metavar="OURS=THEIRS",
+    help="Your name for a column.",
+)
+
+
+@click.group(cls=Tool)
+@click.version_option(package_name="think-in-games")
+def main() -> None:
+    """Import or simulate MOBA matches, relabel them, and bundle them into datasets."""
+
+
+@main.group("import")
+def import_() -> None:
+    """Turn recorded matches into frames."""
+
+
+@import_.command("riot")
+@inputs
+@output
+@workers
+def import_riot(paths: tuple[Path, ...], output: Path, workers: int | None) -> None:
+    """Import League of Legends match-v5 files, folders or globs, plain or gzipped."""
+    click.echo(tig_data.import_riot(paths, output, workers))
+
+
+@main.command()
+@inputs
+@output
+@click.option(
+    "--priorities",
+    metavar="NAME|FILE",
+    help="paper, defense-first, or a YAML or CSV table.  [default: paper]",
+)
+@click.option("--fill", callback=_window, help="Like 15s, 500ms or 15frames.  [default: the game's]")
+@click.option("--overwrite", callback=_window, help="Like --fill.")
+@columns
+def relabel(
+    paths: tuple[Path, ...],
+    output: Path,
+    priorities: str | None,
+    fill: str | None,
+    overwrite: str | None,
+    columns: dict[str, str],
+) -> None:
+    """Label every row of frames, or of a bundle, with the player's next action."""
+    click.echo(tig_data.relabel_file(paths, output, priorities, fill, overwrite, columns))
+
+
+@main.command()
+@inputs
+@output
+@click.option("--seed", default=0, type=SEED, help="For the sampling and the shuffle.")
+@click.option("--min-skill", type=click.FloatRange(0, 1), help="Keep only players of at least this skill.")
+@click.option(
+    "--max-rows-per-match", type=click.IntRange(1, 10**9), help="Keep at most this many rows of a match."
+)
+@click.option(
+    "--horizon", callback=_window, help="The longest window for relabelling it later.  [default: the game's]"
+)
+@columns
+def bundle(
+    paths: tuple[Path, ...],
+    output: Path,
+    seed: int,
+    min_skill: float | None,
+    max_rows_per_match: int | None,
+    horizon: str | None,
+    columns: dict[str, str],
+) -> None:
+    """Sample labelled frames into train, validation and test splits."""
+    click.echo(tig_data.make_bundle(paths, output, seed, min_skill, max_rows_per_match, columns, horizon))
+
+
+@main.command()
+@click.option("--game", help="Show a game's own names, and only its actions: hok or lol.")
+def actions(game: str | None) -> None:
+    """List the macro actions."""
+    from tig_data.game import load_game
+
+    chosen = load_game(game)
+    for action in tig_data.ACTIONS:
+        if action.key in chosen.actions:
+            names = f"{chosen.action_name(action.key):<27}{chosen.action_name(action.key, chinese=True)}"
+            click.echo(f"{action.id:>2}  {action.key:<27}{action.category:<10}{names}")
+
+
+@main.command()
+@click.argument("table", default="paper")
+@click.option("--format", "format_", type=click.Choice(["yaml", "csv"], case_sensitive=False), default="yaml")
+def priorities(table: str, format_: str) -> None:
+    """Print a priority table to start from: paper, defense-first, or your own file in full."""
+    from tig_data.priorities import priorities_text
+
+    click.echo(priorities_text(tig_data.load_priorities(table), as_csv=format_ == "csv"), nl=False)
+
+
+@main.command()
+@click.argument("name", required=False, type=click.Choice(SCHEMAS))
+@click.option("-o", "--output", type=PATH, help="Write all schemas into this folder.")
+def schema(name: str | None, output: Path | None) -> None:
+    """Print a JSON Schema, or list them."""
+    from tig_data.schema.publish import schema_text, write_schemas
+
+    if output:
+        write_schemas(output)
+    else:
+        click.echo(schema_text(name).rstrip() if name else "\n".join(SCHEMAS))

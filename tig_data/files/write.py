@@ -1,0 +1,114 @@
+"""The one writer of tables. The output's suffix picks the format."""
+
+import gzip
+import json
+from collections.abc import Collection, Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+from polars.io.plugins import register_io_source
+
+from tig_data.errors import TigError
+from tig_data.files.outputs import new_file
+from tig_data.files.read import JSON, NOTES_KEY, PARQUET, SHEET, json_text
+from tig_data.files.inputs import suffix_of
+from tig_data.schema.base import FORMAT_VERSION
+
+ROW_GROUP = 50_000  # rows with states are wide, and a reader holds a few groups at a time
+FORMULA = r"^\s*(=.|@.*\(|[+-].*[(|!])"
+
+
+def check_format(path: Path) -> None:
+    if suffix_of(path) not in JSON + SHEET and path.suffix.lower() not in PARQUET:
+        raise TigError(f"{path}: unknown format; name the output .parquet, .jsonl, .json, .csv or .tsv")
+
+
+def write_table(
+    rows: pl.LazyFrame,
+    path: Path,
+    inputs: Iterable[Path] = (),
+    json_columns: Collection[str] = (),
+    notes: dict[str, Any] | None = None,
+) -> None:
+    """Write rows whole or not at all. `notes` are kept in Parquet only."""
+    check_format(path)
+    inputs = list(inputs)
+    with new_file(path, inputs) as temporary:
+        if suffix_of(path) in PARQUET:
+            notes = {"format_version": FORMAT_VERSION, "json_columns": sorted(json_columns), **(notes or {})}
+            is_wide = any(dtype.is_nested() for dtype in rows.collect_schema().dtypes())
+            rows.sink_parquet(
+                temporary,
+                metadata={NOTES_KEY: json.dumps(notes)},
+                row_group_size=ROW_GROUP if is_wide else None,
+            )
+            return
+        if suffix_of(path) in SHEET:
+            from_sheets = bool(inputs) and all(suffix_of(file) in SHEET for file in inputs)
+            chunks = _sheet(rows, path, json_columns, from_sheets)
+        else:
+            chunks = _json(rows, json_columns, as_array=suffix_of(path) == ".json")
+        with (
+            gzip.open(temporary, "wb", 3) if path.suffix.lower() == ".gz" else temporary.open("wb") as stream
+        ):
+            for chunk in chunks:
+                stream.write(chunk.encode())
+
+
+def write_batches(
+    batches: Iterable[pl.DataFrame], schema: pl.Schema, path: Path, inputs: Iterable[Path] = ()
+) -> int:
+    """Write rows as they are made, and count them."""
+    failures: list[TigError] = []
+    heights: list[int] = []
+
+    def source(*_: object) -> Iterator[pl.DataFrame]:
+        try:
+            for batch in batches:
+                heights.append(batch.height)
+                yield batch
+        except TigError as error:
+            failures.append(error)  # Polars would wrap it in an error of its own
+            raise
+
+    try:
+        write_table(register_io_source(source, schema=schema), path, inputs)
+    except pl.exceptions.PolarsError as error:
+        raise (failures[0] if failures else error) from None
+    return sum(heights)
+
+
+def _json(rows: pl.LazyFrame, json_columns: Collection[str], as_array: bool) -> Iterator[str]:
+    members = [
+        pl.lit(json.dumps(name, ensure_ascii=False) + ":")
+        + (pl.col(name) if name in json_columns else json_text(name)).fill_null("null")
+        for name in rows.collect_schema()
+    ]
+    lines = rows.select(pl.lit("{") + pl.concat_str(members, separator=",") + pl.lit("}"))
+    separator, before = (",\n", "[\n") if as_array else ("\n", "")
+    for batch in lines.collect_batches(chunk_size=ROW_GROUP // 10):
+        if batch.height:
+            yield before + batch.to_series().str.join(separator).item()
+            before = separator
+    yield ("\n]\n" if before == separator else "[]\n") if as_array else before
+
+
+def _sheet(rows: pl.LazyFrame, path: Path, json_columns: Collection[str], from_sheets: bool) -> Iterator[str]:
+    schema = rows.collect_schema()
+    if nested := next((name for name, dtype in schema.items() if dtype.is_nested()), None):
+        raise TigError(f"{path}: CSV cannot hold the nested column '{nested}'; write .parquet or .jsonl")
+    rows = rows.with_columns(
+        pl.coalesce(pl.col(name).str.json_path_match("$"), name) for name in json_columns
+    )
+    separator = "\t" if suffix_of(path) == ".tsv" else ","
+    yield pl.DataFrame(schema=schema).write_csv(separator=separator)
+    for batch in rows.collect_batches():
+        # Escaping would change the user's values. Cells that came from a sheet go back as they were.
+        for column in () if from_sheets else batch.select(pl.col(pl.String)):
+            if column.str.contains(FORMULA).any():
+                raise TigError(
+                    f"{path}: column '{column.name}' holds text that a spreadsheet would run as a formula; "
+                    "write .parquet or .jsonl"
+                )
+        yield batch.write_csv(separator=separator, include_header=False)

@@ -1,0 +1,1 @@
+"""League of Legends matches, from Riot's match-v5 files."""
