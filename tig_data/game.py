@@ -13,7 +13,7 @@ from tig_data.actions import BY_KEY, KEYS
 from tig_data.errors import TigError
 from tig_data.privacy import shown
 from tig_data.schema.base import ActionKey, Model
-from tig_data.schema.state import Lane, MonsterKind, Side, Tier, Zone
+from tig_data.schema.state import Lane, MonsterKind, Role, Side, Tier, Zone
 
 DEFAULT_GAME = "hok"
 SIDES: tuple[Side, Side] = ("blue", "red")
@@ -95,11 +95,16 @@ class Game(Model):
     rebuilt_after_s: dict[Tier, int] = {}
     rebuilt_from_season: dict[Tier, int] = {}
     monsters: list[Spawn]
+    heroes: dict[Role, dict[str, str]] = {}  # English and Chinese names, by usual role
     simulator: dict[str, Any] | None = None
 
     @property
     def actions(self) -> list[str]:
         return [key for key in KEYS if key not in self.lacks_actions]
+
+    @property
+    def hero_names_zh(self) -> dict[str, str]:
+        return {name: chinese for heroes in self.heroes.values() for name, chinese in heroes.items()}
 
     def action_name(self, key: str, chinese: bool = False) -> str:
         return self.action_names.get(key, (BY_KEY[key].name, BY_KEY[key].name_zh))[chinese]

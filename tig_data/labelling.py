@@ -159,7 +159,12 @@ def player_numbers(rows: pl.DataFrame) -> pl.Series:
     # Rows mostly come in runs of one player, so only the first of each run is looked up.
     ids = pl.col("match_id", "player_id")
     starts = rows.select(pl.any_horizontal(ids.ne_missing(ids.shift()))).to_series()
-    runs = rows.select(ids).filter(starts).select(pl.int_range(pl.len(), dtype=pl.UInt32).min().over(ids))
+    runs = (
+        rows.select(ids)
+        .filter(starts)
+        .with_row_index()
+        .select(pl.col("index").min().over("match_id", "player_id"))
+    )
     return runs.to_series().gather(starts.cum_sum() - 1)
 
 

@@ -64,3 +64,10 @@ monsters:
   - {kind: camp, at: [34, 12], first_s: 30, respawn_s: 70}
   - {kind: camp, at: [37, -15], first_s: 30, respawn_s: 70}
   - {kind: camp, at: [-13, 36], first_s: 30, respawn_s: 70}
+
+heroes:
+  top: {Arthur: 亚瑟, Lu Bu: 吕布, Mulan: 花木兰, Guan Yu: 关羽, Li Xin: 李信, Fuzi: 老夫子, Biron: 狂铁, Dun: 夏侯惇}
+  jungle: {Li Bai: 李白, Han Xin: 韩信, Wukong: 孙悟空, Luna: 露娜, Lam: 澜, Jing: 镜, Zilong: 赵云, Pei: 裴擒虎}
+  mid: {Daji: 妲己, Angela: 安琪拉, Diaochan: 貂蝉, Xiao Qiao: 小乔, Zhou Yu: 周瑜, Kongming: 诸葛亮, Nuwa: 女娲, Mozi: 墨子}
+  bot: {Hou Yi: 后羿, Lady Sun: 孙尚香, Marco Polo: 马可波罗, Di Renjie: 狄仁杰, Arli: 公孙离, Garo: 伽罗, Erin: 艾琳, Shouyue: 百里守约}
+  support: {Zhang Fei: 张飞, Cai Yan: 蔡文姬, Da Qiao: 大乔, Sun Bin: 孙膑, Liu Shan: 刘禅, Yaria: 瑶, Ming: 明世隐, Guiguzi: 鬼谷子}

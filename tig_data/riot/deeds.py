@@ -33,11 +33,11 @@ class Witness:
         self.history, self.played = history, history.played
         self._shopped_ms: dict[int, int] = {}
 
-    def of_event(self, event: Event, frame: Frame) -> Iterator[Deed]:
+    def of_event(self, event: Event, before: Frame, after: Frame) -> Iterator[Deed]:
         if event.type == "ITEM_PURCHASED":
-            yield from self._recall(event)
+            yield from self._recall(event, before)
         elif event.type == "GAME_END":
-            yield from self._final_blow(frame)
+            yield from self._final_blow(after)
         elif event.position is None:
             return
         elif event.type == "CHAMPION_KILL" and (victim_side := SIDE_OF_SLOT.get(event.victim_id)):
@@ -71,21 +71,21 @@ class Witness:
                 if slot in living and stands_in_group(LEAGUE, side, living[slot], list(living.values())):
                     yield Deed(slot, "teammates", living[slot])
 
-    def _recall(self, purchase: Event) -> Iterator[Deed]:
-        """The first purchase of a visit to the shop shows a recall, unless a death brought the player there."""
-        slot, time = purchase.participant_id, purchase.timestamp
-        if (
-            slot is None
-            or slot not in SIDE_OF_SLOT
-            or self.played.participants[slot].champion_name == SHOPS_ANYWHERE
-        ):
+    def _recall(self, purchase: Event, before: Frame) -> Iterator[Deed]:
+        """A purchase shows a recall, unless the player was there already or a death brought them there."""
+        slot, time = purchase.participant_id or 0, purchase.timestamp
+        side = SIDE_OF_SLOT.get(slot)
+        if side is None or self.played.participants[slot].champion_name == SHOPS_ANYWHERE:
             return
-        same_visit = time < FIRST_SHOPPING_MS or time - self._shopped_ms.get(slot, 0) < ONE_VISIT_MS
+        at_shop_ms = self._shopped_ms.get(slot, 0)
+        if LEAGUE.in_fountain(before.participant_frames[slot].position.point, side):
+            at_shop_ms = max(at_shop_ms, before.timestamp)
         self._shopped_ms[slot] = time
-        died = self.history.died_ms.get(slot)
-        after_death = died is not None and time - died < SHOPPING_AFTER_DEATH_MS[min(died // 600_000, 3)]
-        if not (same_visit or after_death):
-            yield Deed(slot, "fountain", LEAGUE.fountains[SIDE_OF_SLOT[slot]])
+        death = self.history.last_death.get(slot)
+        if death and time - death.timestamp < SHOPPING_AFTER_DEATH_MS[min(death.timestamp // 600_000, 3)]:
+            return
+        if time >= FIRST_SHOPPING_MS and time - at_shop_ms >= ONE_VISIT_MS:
+            yield Deed(slot, "fountain", LEAGUE.fountains[side])
 
     def _final_blow(self, last: Frame) -> Iterator[Deed]:
         """No event says who hit the nexus. Unless the losers gave up, the winners who stood at it did."""

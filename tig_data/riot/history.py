@@ -1,5 +1,6 @@
 """What a match's events have done to the map and the scoreboard so far."""
 
+import math
 from collections import Counter
 
 from tig_data.detection import nearest_building
@@ -11,7 +12,8 @@ from tig_data.schema.state import Monster, MonsterKind
 
 DRAGONS_FOR_SOUL = 4
 HERALDS = 2
-SURELY_DEAD_MS = 10_000  # a frame may still show health this long after a death
+BODY_RANGE = 300
+LONGEST_DEATH_S = 80
 
 _MONSTERS: dict[str | None, MonsterKind] = {
     "BARON_NASHOR": "lord",
@@ -41,7 +43,7 @@ class History:
         self.announcements: list[Announcement] = []
         self.kills: Counter[int | None] = Counter()
         self.deaths: Counter[int | None] = Counter()
-        self.died_ms: dict[int | None, int] = {}
+        self.last_death: dict[int | None, Event] = {}
         self._fell_ms: dict[Building, int] = {}
         self._slain_ms: dict[str | None, list[int]] = {"DRAGON": [], "RIFTHERALD": [], "BARON_NASHOR": []}
         self._dragons: Counter[int | None] = Counter()
@@ -51,7 +53,7 @@ class History:
         if event.type == "CHAMPION_KILL" and (side := SIDE_OF_SLOT.get(event.victim_id)):
             self.kills[event.killer_id] += 1
             self.deaths[event.victim_id] += 1
-            self.died_ms[event.victim_id] = time
+            self.last_death[event.victim_id] = event
             name = self.played.participants[event.victim_id or 0].champion_name
             self.announcements.append(Announcement(time, OPPONENT[side], "kill", name))
         elif event.type == "BUILDING_KILL" and (building := building_of(event)):
@@ -66,8 +68,17 @@ class History:
                 self.announcements.append(Announcement(time, side, "monster", kind))
 
     def is_alive(self, slot: int, frame: Frame) -> bool:
-        just_died = slot in self.died_ms and frame.timestamp - self.died_ms[slot] < SURELY_DEAD_MS
-        return frame.participant_frames[slot].champion_stats.health > 0 and not just_died
+        """A frame may show health on a dead hero, so the last death is consulted too."""
+        player, death = frame.participant_frames[slot], self.last_death.get(slot)
+        stats = player.champion_stats
+        if death is None or stats.health <= 0:
+            return stats.health > 0
+        since_s, shortest_timer_s = (frame.timestamp - death.timestamp) / 1000, 4 + 2 * player.level
+        lies_there = (
+            death.position is not None and math.dist(death.position.point, player.position.point) < BODY_RANGE
+        )
+        is_body = lies_there and since_s < LONGEST_DEATH_S and stats.health < stats.health_max / 10
+        return since_s >= shortest_timer_s and not is_body
 
     def standing(self, time_ms: int) -> list[Building]:
         down = {b for b, fell_ms in self._fell_ms.items() if not self._is_rebuilt(b, time_ms - fell_ms)}

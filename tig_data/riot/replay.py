@@ -38,7 +38,7 @@ def replay(match_id: str, played: PlayedMatch, skill: float | None) -> Recording
                 recording.add_state(team_state(LEAGUE, snapshot, side))
         for event in after.events:
             # Strictly between the frames, so that no state is labelled by what it already shows.
-            for deed in witness.of_event(event, after) if has_room else ():
+            for deed in witness.of_event(event, before, after) if has_room else ():
                 record(deed, min(max(event.timestamp, start + 1), end - 1))
             history.add(event)
         for deed in witness.between(before, after) if has_room else ():
@@ -64,7 +64,7 @@ def _hero(history: History, frame: Frame, slot: int) -> Ally:
         role=history.played.roles.get(slot),
         alive=alive,
         level=player.level,
-        health_pct=_percent(stats.health, stats.health_max) if alive else 0,
+        health_pct=_percent(max(stats.health, stats.health_max / 100), stats.health_max) if alive else 0,
         mana_pct=_percent(stats.power, stats.power_max),
         zone=LEAGUE.zone(player.position.point, SIDE_OF_SLOT[slot]),
         x=player.position.x,

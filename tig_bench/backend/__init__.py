@@ -1,0 +1,1 @@
+"""An lm-eval model backend for prompts that share their start."""
