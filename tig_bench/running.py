@@ -70,7 +70,7 @@ def run(
         "task_version": config["metadata"]["version"],
         "versions": {package: version(package) for package in ("think-in-games", "lm-eval")},
     }
-    save_run(folder, spec.model, task, samples, evaluation["results"][task], settings)
+    save_run(folder, spec.model, task, samples, settings)
     return load_run(folder, task)
 
 

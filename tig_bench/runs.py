@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from tig_bench.statistics import Estimate, clustered_mean, macro_f1
 from tig_data.errors import TigError
 from tig_data.files.inputs import PathLike, open_bytes
@@ -26,7 +28,7 @@ class Run:
 
     model: str
     task: str
-    path: Path
+    path: Path | None
     samples: list[Sample]
 
     @property
@@ -53,15 +55,17 @@ class Run:
         lines += [
             f"  {name:<14}{percent(self.estimate(name))}" for name in HEADLINE if name in self.samples[0]
         ]
-        return "\n".join([*lines, f"  {'macro_f1':<14}{100 * self.macro_f1:.1f}", f"Samples: {self.path}"])
+        lines.append(f"  {'macro_f1':<14}{100 * self.macro_f1:.1f}")
+        return "\n".join([*lines, f"Samples: {self.path}"] if self.path else lines)
 
 
 def percent(estimate: Estimate, is_share: bool = True) -> str:
     """In percent, with the 95% interval."""
-    if estimate.interval is None:
-        return f"{100 * estimate.mean:.1f} (no interval from one match)"
-    low, high = (min(max(bound, 0), 1) if is_share else bound for bound in estimate.interval)
-    return f"{100 * estimate.mean:.1f} [{100 * low:.1f}, {100 * high:.1f}]"
+    interval = estimate.share_interval if is_share else estimate.interval
+    bounds = (
+        f"[{100 * interval[0]:.1f}, {100 * interval[1]:.1f}]" if interval else "(no interval from one match)"
+    )
+    return f"{100 * estimate.mean:.1f} {bounds}"
 
 
 def item_of(sample: Sample) -> str:
@@ -84,25 +88,25 @@ def check_run_folder(folder: Path) -> None:
             )
 
 
-def save_run(
-    folder: Path,
-    model: str,
-    task: str,
-    samples: Iterable[Sample],
-    results: Mapping[str, Any],
-    settings: Mapping[str, Any],
-) -> None:
-    samples = list(samples)
-    with new_file(folder / f"samples_{task}.jsonl") as path, path.open("w", encoding="utf-8") as file:
-        file.writelines(
-            json.dumps({"model": model, **sample}, ensure_ascii=False) + "\n" for sample in samples
-        )
+def save_run(folder: Path, model: str, task: str, samples: list[Sample], settings: Mapping[str, Any]) -> Path:
+    """Write the samples, and add their summary and settings to the folder's results."""
+    run = Run(model, task, folder / f"samples_{task}.jsonl", samples)
+    with new_file(folder / f"samples_{task}.jsonl") as path, path.open("wb") as file:
+        file.writelines(msgspec.json.encode({"model": model, **sample}) + b"\n" for sample in samples)
+    estimates = {name: run.estimate(name)._asdict() for name in HEADLINE if name in samples[0]}
+    entry = {
+        "model": model,
+        "bundle": run.bundle,
+        "settings": settings,
+        **estimates,
+        "macro_f1": run.macro_f1,
+    }
     earlier = json.loads((folder / RESULTS).read_bytes()) if (folder / RESULTS).exists() else {}
-    entry = {"model": model, "bundle": samples[0]["doc"]["bundle"], "settings": settings, "results": results}
     with new_file(folder / RESULTS) as path:
         path.write_text(
             json.dumps(earlier | {task: entry}, indent=2, ensure_ascii=False) + "\n", encoding="utf-8"
         )
+    return folder / f"samples_{task}.jsonl"
 
 
 def load_runs(path: PathLike) -> list[Run]:

@@ -23,6 +23,14 @@ class Estimate(NamedTuple):
         return self.mean - margin, self.mean + margin
 
     @property
+    def share_interval(self) -> tuple[float, float] | None:
+        """For a share. If all items agree there is no spread to go by, so the exact bound on matches stands in."""
+        if self.interval is None:
+            return None
+        doubt = 1 - 0.025 ** (1 / self.clusters) if self.mean in (0, 1) else 0
+        return max(self.interval[0] - doubt, 0), min(self.interval[1] + doubt, 1)
+
+    @property
     def p_value(self) -> float | None:
         """Two-sided, for a true mean of zero."""
         if self.stderr is None:

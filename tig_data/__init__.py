@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from tig_data.relabelling import relabel_file as relabel_file
     from tig_data.riot.importing import import_riot as import_riot
     from tig_data.schema.state import GameState as GameState
+    from tig_data.simulator.benchmark import simulate_bundle as simulate_bundle
+    from tig_data.simulator.simulating import simulate as simulate
 
 # Imported on first use, so that `tigdata --help` needn't load Polars.
 _MODULES = {
@@ -25,6 +27,8 @@ _MODULES = {
     "open_bundle": "bundle.reading",
     "relabel": "labelling",
     "relabel_file": "relabelling",
+    "simulate": "simulator.simulating",
+    "simulate_bundle": "simulator.benchmark",
 }
 __all__ = list(_MODULES)
 

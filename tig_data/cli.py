@@ -9,6 +9,7 @@ from tig_data.commands import Tool
 
 PATH = click.Path(path_type=Path)
 SEED = click.IntRange(0, 2**53)
+SHARE = click.FloatRange(0, 1)
 SCHEMAS = ("game_state", "macro_action", "frame", "priority_table", "bundle_manifest")
 
 
@@ -61,6 +62,35 @@ def import_riot(paths: tuple[Path, ...], output: Path, workers: int | None) -> N
 
 
 @main.command()
+@output
+@click.option("--matches", default=10, type=click.IntRange(1, 10**7), help="How many to play.")
+@click.option("--seed", default=0, type=SEED, help="Different seeds share no match.")
+@click.option(
+    "--skill", default=(0.3, 1.0), type=(SHARE, SHARE), metavar="LOW HIGH", help="The players' range."
+)
+@click.option("--state-every", default=1, type=click.IntRange(1, 60), help="Seconds between recorded states.")
+@workers
+def simulate(
+    output: Path, matches: int, seed: int, skill: tuple[float, float], state_every: int, workers: int | None
+) -> None:
+    """Simulate Honor of Kings matches between scripted players."""
+    rows = tig_data.simulate(output, matches, seed, skill, state_every, workers)
+    click.echo(f"Simulated {matches:,} matches, {rows:,} rows.")
+
+
+@main.command("simulate-bundle")
+@output
+@click.option("--seed", default=2027, type=SEED, help="The built-in bundle's; another gives a fresh one.")
+@click.option(
+    "--scale", default=1.0, type=click.FloatRange(0.001, 1000), help="Times the built-in bundle's matches."
+)
+@workers
+def simulate_bundle(output: Path, seed: int, scale: float, workers: int | None) -> None:
+    """Rebuild the built-in bundle, or make a fresh or larger one like it."""
+    click.echo(tig_data.simulate_bundle(output, seed, scale, workers))
+
+
+@main.command()
 @inputs
 @output
 @click.option(
@@ -87,7 +117,7 @@ def relabel(
 @inputs
 @output
 @click.option("--seed", default=0, type=SEED, help="For the sampling and the shuffle.")
-@click.option("--min-skill", type=click.FloatRange(0, 1), help="Keep only players of at least this skill.")
+@click.option("--min-skill", type=SHARE, help="Keep only players of at least this skill.")
 @click.option(
     "--max-rows-per-match", type=click.IntRange(1, 10**9), help="Keep at most this many rows of a match."
 )

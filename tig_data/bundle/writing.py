@@ -8,7 +8,7 @@ import polars as pl
 
 from tig_data.bundle.card import card
 from tig_data.bundle.reading import MANIFEST, Bundle, bundle_folder, checksum, open_bundle
-from tig_data.files.outputs import new_folder
+from tig_data.files.outputs import check_folder, new_folder
 from tig_data.schema.documents import BundleManifest, DataFile, Split
 from tig_data.schema.publish import MODELS, write_schemas
 
@@ -37,6 +37,11 @@ def write_bundle(
         (folder / "README.md").write_text(card(manifest, rows), encoding="utf-8", newline="\n")
         write_schemas(folder / "schemas")
     return Bundle(output, manifest)
+
+
+def check_bundle_output(output: Path) -> None:
+    """Refuse now what would be refused after all the work."""
+    check_folder(output, _own_files(output))
 
 
 def _own_files(folder: Path) -> list[Path]:

@@ -16,6 +16,16 @@ def check_output(path: Path, inputs: Iterable[Path]) -> None:
         raise TigError(f"{path}: the output would replace its own input; choose another name")
 
 
+def check_folder(path: Path, replaceable: Iterable[Path]) -> None:
+    if path.exists() and not path.is_dir():
+        raise TigError(f"{path}: this is a file, and the output is a folder")
+    allowed = set(replaceable)
+    if other := next((f for f in path.rglob("*") if not f.is_dir() and f not in allowed), None):
+        raise TigError(
+            f"{path}: the folder holds {other.relative_to(path)}, which would be lost; choose another"
+        )
+
+
 @contextmanager
 def new_file(path: Path, inputs: Iterable[Path] = ()) -> Iterator[Path]:
     """A place to write, which replaces `path` if the block ends well."""
@@ -33,13 +43,7 @@ def new_file(path: Path, inputs: Iterable[Path] = ()) -> Iterator[Path]:
 def new_folder(path: Path, inputs: Iterable[Path] = (), replaceable: Iterable[Path] = ()) -> Iterator[Path]:
     """A folder to fill, which replaces `path` if the block ends well. Only `replaceable` files may be lost."""
     check_output(path, inputs)
-    if path.exists() and not path.is_dir():
-        raise TigError(f"{path}: this is a file, and the output is a folder")
-    allowed = set(replaceable)
-    if other := next((f for f in path.rglob("*") if not f.is_dir() and f not in allowed), None):
-        raise TigError(
-            f"{path}: the folder holds {other.relative_to(path)}, which would be lost; choose another"
-        )
+    check_folder(path, replaceable)
     with _workspace(path) as workspace:
         (workspace / "new").mkdir()
         yield workspace / "new"

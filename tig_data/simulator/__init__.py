@@ -1,0 +1,1 @@
+"""A macro-level Honor of Kings: its rules, scripted players, and the recording of their matches."""
