@@ -10,14 +10,12 @@ from numpy.typing import NDArray
 from tig_bench.answers import likeliest
 from tig_bench.features import features, phase
 from tig_bench.items import items_of
-from tig_bench.metrics import marks, sample_metrics
-from tig_bench.runs import Run, check_run_folder, save_run
+from tig_bench.metrics import ranking_marks, sample_metrics
+from tig_bench.runs import BASELINE_TASK, Run, check_run_folder, save_run
 from tig_data.bundle.reading import BUILTIN, open_bundle
 from tig_data.errors import TigError, did_you_mean
 from tig_data.files.inputs import PathLike
 from tig_data.game import Game, load_game
-
-TASK = "tig_macro_baseline"
 
 Scores = NDArray[np.float64]  # a row for each state, a column for each candidate
 Baseline = Callable[[pl.DataFrame, pl.Series, Sequence[str], Game], Scores]
@@ -37,7 +35,7 @@ def lookup(train: pl.DataFrame, states: pl.Series, candidates: Sequence[str], ga
     cell = [
         state["main_player"].struct["role"],
         state["main_player"].struct["zone"],
-        phase(state["clock_ms"], game.key).alias("phase"),
+        phase(state["clock_ms"], game).alias("phase"),
     ]
     counts = train.group_by(cell).agg((pl.col("label") == key).sum().alias(key) for key in candidates)
     cells = states.to_frame("state").select(cell)
@@ -96,10 +94,12 @@ def run_baselines(
             zip(items, BASELINES[name](train, states, candidates, game), strict=True)
         ):
             answer = likeliest(dict(zip(candidates, scores.tolist(), strict=True)))
-            metrics = sample_metrics(item, marks(answer, item["label"]), answer)
+            metrics = sample_metrics(item, ranking_marks(answer, item["label"]), answer)
             samples.append(
                 {"doc_id": number, "doc": item, "filtered_resps": [", ".join(answer.actions)], **metrics}
             )
-        path = save_run(Path(output) / name, name, TASK, samples, {"split": split}) if output else None
-        runs.append(Run(name, TASK, path, samples))
+        path = (
+            save_run(Path(output) / name, name, BASELINE_TASK, samples, {"split": split}) if output else None
+        )
+        runs.append(Run(name, BASELINE_TASK, path, samples))
     return runs

@@ -7,19 +7,17 @@ import polars as pl
 from tig_data.game import LANES, Game
 from tig_data.schema.state import MonsterKind, Role, Side, Zone
 
-PHASES = {"hok": (4, 10), "lol": (14, 25)}  # the minutes at which the middle and the late game begin
+PHASES = ("early", "middle", "late")
 _TEAMS = ("ally", "enemy")
 
 
-def phase(clock_ms: pl.Expr, game: str) -> pl.Expr:
-    middle, late = (60_000 * minute for minute in PHASES[game])
-    return (
-        pl.when(clock_ms < middle)
-        .then(pl.lit("early"))
-        .when(clock_ms < late)
-        .then(pl.lit("middle"))
-        .otherwise(pl.lit("late"))
-    )
+def phase_starts(game: Game) -> list[int]:
+    return [60_000 * minute for minute in game.phases_from_minute]
+
+
+def phase(clock_ms: pl.Expr, game: Game) -> pl.Expr:
+    """An index into PHASES."""
+    return pl.sum_horizontal(clock_ms >= start for start in phase_starts(game))
 
 
 def features(states: pl.Series, game: Game) -> pl.DataFrame:

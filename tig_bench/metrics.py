@@ -21,6 +21,11 @@ def marks(answer: Answer, label: str) -> dict[str, float]:
     }
 
 
+def ranking_marks(answer: Answer, label: str) -> dict[str, float]:
+    """A model that ranks the candidates always gives two valid ones."""
+    return {name: mark for name, mark in marks(answer, label).items() if name.startswith("acc")}
+
+
 def sample_metrics(item: Mapping[str, Any], marked: Mapping[str, float], answer: Answer) -> dict[str, Any]:
     """One item's part in each metric. An `X_stderr` that comes after `X` fills lm-eval's ± column."""
     categories = dict.fromkeys(BY_KEY[key].category for key in item["candidates"].split())

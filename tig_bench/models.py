@@ -15,6 +15,10 @@ from tig_data.errors import TigError, require_extra
 GPU_BATCH = 16
 
 
+class CutShort(str):
+    """A reply that its server says ran out of budget."""
+
+
 @dataclass(frozen=True)
 class ModelSpec:
     model: str  # a hub name, a folder, a LoRA adapter, or the name that a server knows

@@ -27,10 +27,12 @@ class Prompter:
     ) -> None:
         rules, wording, chinese = load_game(game), _wording()[language], language == "zh"
         self.names = {key: rules.action_name(key, chinese) for key in candidates or rules.actions}
-        self.opening: str = wording["opening"].format(game=rules.name_zh if chinese else rules.name)
+        opening = wording["opening"].format(game=rules.name_zh if chinese else rules.name)
+        # Without a chat template, a model that has answered goes on to invent the next example.
+        self.stop = f"\n\n{opening}"
         self.fixed_part = "\n".join(
             [
-                self.opening,
+                opening,
                 wording["candidates"].format(names=wording["separator"].join(self.names.values())),
                 wording["legend"],
                 wording["reason" if reasoning else "choose"],

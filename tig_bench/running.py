@@ -5,7 +5,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from tig_bench.models import ModelSpec, load_model
+from tig_bench.models import CutShort, ModelSpec, load_model
 from tig_bench.runs import Run, check_run_folder, load_run, save_run
 from tig_data.bundle.reading import BUILTIN, open_bundle
 from tig_data.errors import TigError, did_you_mean
@@ -78,10 +78,11 @@ def _as_saved(sample: dict[str, Any], lm: Any, budget: int | None) -> dict[str, 
     """As lm-eval saves it, but with the prompt once and not once for each candidate."""
     prompt, reply = sample["arguments"][0][0], sample["filtered_resps"][0]
     saved = {key: value for key, value in sample.items() if key != "resps"}
-    saved["arguments"] = {"gen_args_0": {"arg_0": getattr(prompt, "prompt", prompt)}}
+    saved["arguments"] = {"gen_args_0": {"arg_0": prompt}}
     if budget and hasattr(lm, "tokenizer"):
         # Text may encode a little shorter than it was generated.
         saved["out_of_budget"] = float(len(lm.tok_encode(reply, add_special_tokens=False)) >= 0.98 * budget)
     elif budget:
-        saved["out_of_budget"] = float(reply.endswith(lm.CUT_SHORT))
+        saved["out_of_budget"] = float(isinstance(reply, CutShort))
+        saved["filtered_resps"] = [str(reply)]
     return saved

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -15,6 +15,7 @@ from tig_data.files.inputs import PathLike, open_bytes
 from tig_data.files.json_records import decode_json
 from tig_data.files.outputs import new_file
 
+BASELINE_TASK = "tig_macro_baseline"
 RESULTS = "results.json"
 HEADLINE = ("acc", "acc_any", "acc_norm", "double", "invalid", "unfinished", "out_of_budget")
 _SAMPLES = re.compile(r"samples_(?P<task>.+?)(?:_(?P<date>\d{4}-\d\d-\d\dT[\d.-]+))?\.jsonl")
@@ -34,6 +35,10 @@ class Run:
     @property
     def is_ours(self) -> bool:
         return "bundle" in self.samples[0]["doc"] and "macro_f1" in self.samples[0]
+
+    @property
+    def is_baseline(self) -> bool:
+        return self.task == BASELINE_TASK
 
     @property
     def bundle(self) -> str | None:

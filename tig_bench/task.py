@@ -9,7 +9,7 @@ from lm_eval.api.task import ConfigurableTask
 
 from tig_bench.answers import generated_answer, likeliest
 from tig_bench.items import items_of
-from tig_bench.metrics import BETTER_LOW, aggregation_of, marks, sample_metrics
+from tig_bench.metrics import BETTER_LOW, aggregation_of, marks, ranking_marks, sample_metrics
 from tig_bench.prompts import Language, Prompter
 from tig_data.bundle.reading import BUILTIN, open_bundle
 from tig_data.errors import TigError, did_you_mean
@@ -47,9 +47,8 @@ class MacroTask(ConfigurableTask):  # type: ignore[misc]
             bundle.manifest.game, bundle.manifest.candidates, self.language, self.reasoning
         )
         if self.reasoning:
-            # Without a chat template, a model that has answered goes on to invent the next example.
             config["generation_kwargs"] = {
-                "until": [f"\n\n{self.prompter.opening}"],
+                "until": [self.prompter.stop],
                 **config["generation_kwargs"],
             }
         else:
@@ -111,5 +110,5 @@ class ChoiceTask(MacroTask):
         per_letter = likeliest(
             {key: value / len(names[key]) for key, value in zip(names, likelihoods, strict=True)}
         )
-        marked = {name: marks(answer, doc["label"])[name] for name in ("acc", "acc_any")}
+        marked = ranking_marks(answer, doc["label"])
         return sample_metrics(doc, marked | {"acc_norm": marks(per_letter, doc["label"])["acc"]}, answer)

@@ -1,7 +1,8 @@
 """Match data for teaching MOBA strategy: import or simulate it, relabel it, bundle it, check it."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from tig_data.exports import on_first_use
 
 if TYPE_CHECKING:
     from tig_data.actions import ACTIONS as ACTIONS
@@ -11,16 +12,19 @@ if TYPE_CHECKING:
     from tig_data.labelling import relabel as relabel
     from tig_data.priorities import load_priorities as load_priorities
     from tig_data.relabelling import relabel_file as relabel_file
+    from tig_data.riot.downloading import download_riot as download_riot
     from tig_data.riot.importing import import_riot as import_riot
     from tig_data.schema.state import GameState as GameState
     from tig_data.simulator.benchmark import simulate_bundle as simulate_bundle
     from tig_data.simulator.simulating import simulate as simulate
+    from tig_data.validation.validating import validate as validate
+    from tig_data.view.matches import write_view as write_view
 
-# Imported on first use, so that `tigdata --help` needn't load Polars.
 _MODULES = {
     "ACTIONS": "actions",
     "GameState": "schema.state",
     "TigError": "errors",
+    "download_riot": "riot.downloading",
     "import_riot": "riot.importing",
     "load_priorities": "priorities",
     "make_bundle": "bundle.building",
@@ -29,12 +33,10 @@ _MODULES = {
     "relabel_file": "relabelling",
     "simulate": "simulator.simulating",
     "simulate_bundle": "simulator.benchmark",
+    "validate": "validation.validating",
+    "write_view": "view.matches",
 }
 __all__ = list(_MODULES)
 
 if not TYPE_CHECKING:
-
-    def __getattr__(name: str) -> Any:
-        if name not in _MODULES:
-            raise AttributeError(f"module 'tig_data' has no attribute '{name}'")
-        return getattr(import_module(f"tig_data.{_MODULES[name]}"), name)
+    __getattr__ = on_first_use(__name__, _MODULES)

@@ -1,5 +1,6 @@
 """`tigdata`. Commands import what they need when they run, so that help is quick."""
 
+import json
 from pathlib import Path
 
 import click
@@ -59,6 +60,24 @@ def import_() -> None:
 def import_riot(paths: tuple[Path, ...], output: Path, workers: int | None) -> None:
     """Import League of Legends match-v5 files, folders or globs, plain or gzipped."""
     click.echo(tig_data.import_riot(paths, output, workers))
+
+
+@main.group()
+def download() -> None:
+    """Fetch recorded matches."""
+
+
+@download.command("riot")
+@click.option("--region", required=True, help="A server, like kr, euw1 or na1.")
+@click.option("--tier", required=True, help="A ladder tier, from iron to challenger.")
+@click.option(
+    "--matches", required=True, type=click.IntRange(1), help="How many the folder is to hold of this tier."
+)
+@output
+@click.option("--base-url", help="Ask this server in place of Riot's, such as a caching proxy.")
+def download_riot(region: str, tier: str, matches: int, output: Path, base_url: str | None) -> None:
+    """Download ranked League of Legends matches, with the key in RIOT_API_KEY. Run it again to resume."""
+    click.echo(tig_data.download_riot(region, tier, matches, output, base_url))
 
 
 @main.command()
@@ -136,6 +155,36 @@ def bundle(
 ) -> None:
     """Sample labelled frames into train, validation and test splits."""
     click.echo(tig_data.make_bundle(paths, output, seed, min_skill, max_rows_per_match, columns, horizon))
+
+
+@main.command()
+@inputs
+@click.option("--json", "as_json", is_flag=True, help="Print every finding, for a program to read.")
+@click.option(
+    "--sort-into", type=PATH, metavar="DIR", help="Write the rows apart, into DIR/good and DIR/rejected."
+)
+@columns
+def validate(paths: tuple[Path, ...], as_json: bool, sort_into: Path | None, columns: dict[str, str]) -> None:
+    """Check frames, a bundle, a state or a priority table, and say what to fix."""
+    report = tig_data.validate(paths, columns, sort_into)
+    click.echo(json.dumps(report.as_json()) if as_json else report)
+    raise SystemExit(0 if report.valid else 1)
+
+
+@main.command()
+@inputs
+@output
+@click.option("--matches", default=5, type=click.IntRange(1, 100), help="The size of the sample to show.")
+@click.option(
+    "--match", "match_ids", multiple=True, metavar="ID", help="Show this match, in place of a sample."
+)
+@columns
+def view(
+    paths: tuple[Path, ...], output: Path, matches: int, match_ids: tuple[str, ...], columns: dict[str, str]
+) -> None:
+    """Write one HTML page that shows frames or a bundle: label counts, and matches on the map."""
+    tig_data.write_view(paths, output, matches, match_ids, columns)
+    click.echo(f"Wrote {output}.")
 
 
 @main.command()

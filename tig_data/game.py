@@ -82,6 +82,7 @@ class Game(Model):
     name_zh: str
     aliases: list[str]
     windows: Windows
+    phases_from_minute: tuple[int, int]  # where the middle and the late game begin
     lacks_actions: list[ActionKey] = []
     action_names: dict[str, tuple[str, str]] = {}
     terms: dict[str, str] = {}  # the game's own English word for a role, monster or building

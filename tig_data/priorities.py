@@ -72,6 +72,11 @@ def load_priorities(table: Priorities = "paper") -> dict[str, float]:
     return _resolve(read_entries(path), path)
 
 
+def is_priority_name(name: str) -> bool:
+    """Whether a column or key suggests a priority table."""
+    return fold(name) in (*_COLUMNS, *_CATEGORIES, "priorities", "extends", *action_names())
+
+
 def read_entries(path: Path) -> list[Entry | Problem]:
     data = read_bytes(path, MAX_TABLE_BYTES)
     return list(_yaml_entries(data) if suffix_of(path) in YAML else _sheet_entries(path))

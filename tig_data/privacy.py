@@ -2,6 +2,7 @@
 
 import json
 import re
+from functools import lru_cache
 
 # Matched against a field's name in lower case, without separators.
 ACCOUNT_FIELD = re.compile(
@@ -15,8 +16,13 @@ ACCOUNT_VALUE = (
 REDACTED = "[redacted]"
 
 
+@lru_cache(maxsize=4096)
 def is_account_field(name: str) -> bool:
     return ACCOUNT_FIELD.search(re.sub(r"[\W_]", "", name.lower())) is not None
+
+
+def redacted(text: str) -> str:
+    return REDACTED if re.search(ACCOUNT_VALUE, text[:500]) else text
 
 
 def shown(value: object, field: str = "") -> str:

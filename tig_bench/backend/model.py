@@ -2,6 +2,7 @@
 
 import copy
 import os
+import warnings
 from collections.abc import Sequence
 from typing import Any
 
@@ -30,6 +31,9 @@ _HARMLESS = {
     "max_length",
     "transformers_version",
 }
+
+# Its new name, `cache`, is unknown to the older transformers that vLLM needs.
+warnings.filterwarnings("ignore", "`past_key_values` is deprecated", FutureWarning)
 
 
 @register_model("tig-hf")

@@ -1,6 +1,7 @@
 """From labelled frames to a bundle."""
 
 from collections.abc import Mapping
+from itertools import chain
 from pathlib import Path
 
 import polars as pl
@@ -18,6 +19,7 @@ from tig_data.labelling import action_keys, only_game, settle, whole_numbers
 from tig_data.schema.base import FORMAT_VERSION
 from tig_data.schema.documents import BundleManifest, Filters, Labelling
 from tig_data.sources import SOURCES, candidates
+from tig_data.validation.leaks import account_hits, state_hits
 from tig_data.windows import Window
 
 
@@ -54,6 +56,8 @@ def make_bundle(
 
     states = table.rows.select(table.typed("state")).with_row_index("index")
     states = states.filter(pl.col("index").is_in(chosen["index"].implode())).collect()
+    with table.naming_places():
+        _refuse_leaks(states, flat, game)
     rows = chosen.select(
         pl.concat_str("match_id", "player_id", "time_ms", separator=":").alias("id"),
         "match_id",
@@ -103,6 +107,17 @@ def _flat_columns(table: Table) -> pl.DataFrame:
         action_keys(plain["label"]),
         action_keys(plain.get_column("action", default=pl.Series("action", [None] * plain.height))),
     )
+
+
+def _refuse_leaks(states: pl.DataFrame, flat: pl.DataFrame, game: Game) -> None:
+    """A bundle is made to be shared and trusted, so it takes no account, hidden enemy or impossible action."""
+    for hit in chain(account_hits(flat["player_id"].cast(pl.String)), state_hits(states.lazy())):
+        raise RowError(hit.row, f"{hit.field}: {hit.message}. `tigdata validate` lists every fault")
+    for column in ("action", "label"):
+        for index, key in (
+            flat.filter(pl.col(column).is_in(game.lacks_actions)).select("index", column).head(1).rows()
+        ):
+            raise RowError(index, f"{column}: {game.name} has no {key}")
 
 
 def _choose(flat: pl.DataFrame, seed: int, filters: Filters, table: Table) -> pl.DataFrame:

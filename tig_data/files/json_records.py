@@ -1,8 +1,8 @@
 """The rows of JSON Lines files and JSON arrays, each with its place and its own text."""
 
 import re
-from collections.abc import Iterator
-from itertools import accumulate
+from collections.abc import Iterable, Iterator
+from itertools import accumulate, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -46,8 +46,23 @@ def is_array(path: Path) -> bool:
     return start.startswith(b"[") and (suffix_of(path) == ".json" or bool(re.match(rb'\[\s*\{\s*"', start)))
 
 
+def is_document(path: Path) -> bool:
+    """Whether a .json file is one object, and not a row on each line."""
+    if suffix_of(path) != ".json" or is_array(path):
+        return False
+    lines = [line.strip() for line in islice((line for line in read_lines(path) if line.strip()), 3)]
+    return len(lines) == 1 or (len(lines) > 1 and not any(line[:1] + line[-1:] == b"{}" for line in lines))
+
+
 def json_records(path: Path) -> Iterator[Record]:
-    for line, text in _array_items(path) if is_array(path) else enumerate(read_lines(path), 1):
+    texts: Iterable[tuple[int, bytes]]
+    if is_array(path):
+        texts = _array_items(path)
+    else:
+        texts = (
+            [(1, read_bytes(path, MAX_ARRAY_BYTES))] if is_document(path) else enumerate(read_lines(path), 1)
+        )
+    for line, text in texts:
         if not text.strip():
             continue
         try:

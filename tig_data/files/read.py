@@ -2,17 +2,18 @@
 
 import io
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 import msgspec
 import polars as pl
+import polars.selectors as cs
 
 from tig_data.errors import TigError, did_you_mean
 from tig_data.files.inputs import Paths, as_paths, find_files, read_bytes, suffix_of
 from tig_data.files.json_records import MAX_ARRAY_BYTES, Record, json_records
-from tig_data.files.sheets import MISSING, find_header, parse_number, parse_truth, sheet_records
+from tig_data.files.sheets import MISSING, Header, find_header, parse_number, parse_truth, sheet_records
 from tig_data.files.table import Part, Table, match_names
 from tig_data.privacy import shown
 from tig_data.schema.base import FORMAT_VERSION
@@ -37,9 +38,7 @@ class NewerFormatError(TigError):
 def read_table(paths: Paths, columns: Mapping[str, str] | None = None, keep_going: bool = False) -> Table:
     """Read files as one table. `columns` maps our names to theirs. With `keep_going`, broken lines are listed."""
     columns = columns or {}
-    if unknown := next((name for name in columns if name not in frame_columns()), None):
-        hint = did_you_mean(unknown, {name: name for name in frame_columns()})
-        raise TigError(f"--column takes OURS=THEIRS, and {shown(unknown)} is not one of our columns{hint}")
+    check_mapping(columns)
     files = find_files(paths, PARQUET + JSON + SHEET)
     if not files:
         raise TigError(f"{', '.join(map(str, as_paths(paths)))}: no Parquet, JSON or CSV file found")
@@ -54,30 +53,43 @@ def read_table(paths: Paths, columns: Mapping[str, str] | None = None, keep_goin
     return table
 
 
+def check_mapping(columns: Mapping[str, str]) -> None:
+    if unknown := next((name for name in columns if name not in frame_columns()), None):
+        hint = did_you_mean(unknown, {name: name for name in frame_columns()})
+        raise TigError(f"--column takes OURS=THEIRS, and {shown(unknown)} is not one of our columns{hint}")
+
+
+def text_records(path: Path, header: Header | None) -> Iterator[Record]:
+    return sheet_records(path, header) if header else json_records(path)
+
+
+def scan_parquet(path: Path) -> pl.LazyFrame:
+    return pl.scan_parquet(_parquet_source(path), glob=False, hive_partitioning=False)
+
+
+def _parquet_source(path: Path) -> Path | io.BytesIO:
+    # Of a .parquet.gz, pandas compresses the inside and gzip the whole.
+    return io.BytesIO(read_bytes(path, MAX_ARRAY_BYTES)) if path.suffix.lower() == ".gz" else path
+
+
 def _read_file(path: Path, columns: Mapping[str, str]) -> Table:
     suffix = suffix_of(path)
     if suffix in PARQUET:
         return _read_parquet(path, columns)
     if suffix in JSON:
-        return _read_records(path, json_records(path), columns)
+        return _read_records(path, None, columns)
     if suffix in (*SHEET, ".txt"):
         wanted = {fold(name) for name in (*frame_columns(), *columns.values())}
-        header = find_header(path, lambda name: fold(name) in wanted)
-        return _read_records(
-            path, sheet_records(path, header), columns, [name for name in header.names if name]
-        )
+        return _read_records(path, find_header(path, lambda name: fold(name) in wanted), columns)
     raise TigError(f"{path}: unknown format; a table's name ends in .parquet, .jsonl, .json, .csv or .tsv")
 
 
 def _read_parquet(path: Path, columns: Mapping[str, str]) -> Table:
-    source = read_bytes(path, MAX_ARRAY_BYTES) if path.suffix.lower() == ".gz" else path
     try:
-        rows = pl.scan_parquet(source, glob=False)
+        rows, source = scan_parquet(path), _parquet_source(path)
         schema, height = rows.collect_schema(), rows.select(pl.len()).collect().item()
-        metadata = pl.read_parquet_metadata(
-            io.BytesIO(source) if isinstance(source, bytes) else path.open("rb")
-        )
-        notes = json.loads(metadata.get(NOTES_KEY, "{}"))
+        with source.open("rb") if isinstance(source, Path) else source as file:
+            notes = json.loads(pl.read_parquet_metadata(file).get(NOTES_KEY, "{}"))
     except (pl.exceptions.PolarsError, ValueError) as error:
         raise TigError(f"{path}: not a readable Parquet file ({str(error).splitlines()[0]})") from None
     if notes.get("format_version", FORMAT_VERSION) > FORMAT_VERSION:
@@ -88,13 +100,11 @@ def _read_parquet(path: Path, columns: Mapping[str, str]) -> Table:
     return Table(rows, [Part(path, range(1, height + 1), "row", notes=notes)], names, json_columns)
 
 
-def _read_records(
-    path: Path, records: Iterable[Record], columns: Mapping[str, str], header: list[str] | None = None
-) -> Table:
+def _read_records(path: Path, header: Header | None, columns: Mapping[str, str]) -> Table:
     lines: list[int] = []
     broken: list[tuple[int, str]] = []
-    cells: dict[str, list[Any]] = {name: [] for name in header or ()}
-    for line, _, values, problem in records:
+    cells: dict[str, list[Any]] = {name: [] for name in header.names if name} if header else {}
+    for line, _, values, problem in text_records(path, header):
         if values is None:
             broken.append((line, problem))
             continue
@@ -122,7 +132,9 @@ def _read_records(
                 [v if v is None else msgspec.json.encode(v).decode() for v in column], dtype=pl.String
             )
         series.append(typed.alias(name))
-    return Table(pl.LazyFrame(series), [Part(path, lines, "line", broken)], names, json_columns)
+    return Table(
+        pl.LazyFrame(series), [Part(path, lines, "line", broken, header=header)], names, json_columns
+    )
 
 
 def _parse_cells(cells: list[str | None], column: str) -> list[Any]:
@@ -184,6 +196,6 @@ def _concat(tables: list[Table]) -> Table:
 
 
 def json_text(column: str) -> pl.Expr:
-    wrapped = pl.struct(v=pl.col(column)).struct.json_encode()
+    wrapped = pl.struct(v=cs.by_name(column)).struct.json_encode()
     text = wrapped.str.strip_prefix('{"v":').str.strip_suffix("}")
-    return pl.when(pl.col(column).is_not_null()).then(text).alias(column)
+    return pl.when(cs.by_name(column).is_not_null()).then(text).alias(column)

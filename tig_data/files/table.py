@@ -1,14 +1,18 @@
 """A table as it was read: nothing coerced or dropped, and every row traceable to its file and line."""
 
+from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
 from tig_data.errors import RowError, TigError
+from tig_data.files.sheets import Header
 from tig_data.privacy import shown
 from tig_data.schema.columns import conform, dtype_of, frame_columns
 from tig_data.schema.faults import Fault, column_faults
@@ -24,6 +28,7 @@ class Part:
     unit: str
     broken: list[tuple[int, str]] = field(default_factory=list)  # lines that hold no row, and why
     notes: dict[str, Any] = field(default_factory=dict)  # what we recorded in a Parquet file's metadata
+    header: Header | None = None  # of a sheet
 
 
 @dataclass
@@ -45,11 +50,12 @@ class Table:
         return f"{self.paths[0]}" + (f" and {len(self.parts) - 1} more" if len(self.parts) > 1 else "")
 
     def locate(self, index: int) -> tuple[Part, int]:
-        for part in self.parts:
-            if index < len(part.numbers):
-                return part, part.numbers[index]
-            index -= len(part.numbers)
-        raise IndexError(index)
+        number = bisect_right(self._starts, index) - 1
+        return self.parts[number], self.parts[number].numbers[index - self._starts[number]]
+
+    @cached_property
+    def _starts(self) -> list[int]:
+        return [0, *accumulate(len(part.numbers) for part in self.parts)]
 
     @contextmanager
     def naming_places(self) -> Iterator[None]:
@@ -74,6 +80,12 @@ class Table:
             for ours, theirs in wanted.items()
         ).collect()
 
+    def take(self, indices: pl.Series) -> "Table":
+        """Only these rows, in memory. Its places are still those of the whole table."""
+        return replace(
+            self, rows=self.rows.filter(pl.int_range(pl.len()).is_in(indices.implode())).collect().lazy()
+        )
+
     def faults(self, column: str) -> Iterator[tuple[int, Fault]]:
         """How one of our columns breaks the schema, by row index."""
         theirs = self.names[column]
@@ -86,8 +98,10 @@ class Table:
             return pl.lit(None, target).alias(column)
         theirs = self.names[column]
         value, dtype = pl.col(theirs), self.rows.collect_schema()[theirs]
-        if column in ("player_id", "id"):  # a number or text, as the user has it
-            return (value.str.json_path_match("$") if theirs in self.json_columns else value).alias(column)
+        if column in ("player_id", "id"):  # a number or text, so both as text
+            is_json = theirs in self.json_columns
+            plain = value.str.json_path_match("$") if is_json else conform(value, dtype, pl.String())
+            return plain.alias(column)
         decoded = (
             value.str.json_decode(target) if theirs in self.json_columns else conform(value, dtype, target)
         )

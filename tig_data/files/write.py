@@ -10,9 +10,9 @@ import polars as pl
 from polars.io.plugins import register_io_source
 
 from tig_data.errors import TigError
+from tig_data.files.inputs import suffix_of
 from tig_data.files.outputs import new_file
 from tig_data.files.read import JSON, NOTES_KEY, PARQUET, SHEET, json_text
-from tig_data.files.inputs import suffix_of
 from tig_data.schema.base import FORMAT_VERSION
 
 ROW_GROUP = 50_000  # rows with states are wide, and a reader holds a few groups at a time

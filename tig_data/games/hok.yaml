@@ -5,6 +5,7 @@ name: Honor of Kings
 name_zh: 王者荣耀
 aliases: [honor of kings, honour of kings, 王者荣耀]
 windows: {fill: 15s, overwrite: 5s, horizon: 60s}
+phases_from_minute: [4, 10]
 terms: {top: clash, bot: farm, support: roam}
 terms_zh: {top: 对抗路, bot: 发育路, support: 游走}
 shows_enemy_gold: true

@@ -5,6 +5,7 @@ name: League of Legends
 name_zh: 英雄联盟
 aliases: [league, league of legends, 英雄联盟]
 windows: {fill: 60s, overwrite: 30s, horizon: 180s}
+phases_from_minute: [14, 25]
 
 # Scuttle crabs count as camps, as they do in Riot's jungle count.
 lacks_actions: [void_spirit, crimson_raptor]

@@ -44,10 +44,11 @@ def conform(value: pl.Expr, dtype: pl.DataType, target: pl.DataType) -> pl.Expr:
         return pl.when(value.is_not_null()).then(pl.struct(**fields))  # type: ignore[call-overload,no-any-return]
     if isinstance(dtype, pl.List | pl.Array) and isinstance(target, pl.List):
         return value.cast(pl.List(dtype.inner)).list.eval(conform(pl.element(), dtype.inner, target.inner))
-    # Any other pair is a change of width, or a column that holds only nulls.
-    return (
-        pl.when(value.is_not_null()).then(pl.lit(None, target)) if target.is_nested() else value.cast(target)
-    )
+    is_text_like = dtype.is_numeric() or isinstance(dtype, pl.Categorical | pl.Enum)
+    if (dtype.is_numeric() and target.is_numeric()) or (is_text_like and target == pl.String):
+        return value.cast(target, strict=False)
+    # In any other type, only nulls are valid.
+    return pl.when(value.is_not_null()).then(pl.lit(None, target))
 
 
 def breaks(value: pl.Expr, dtype: pl.DataType, schema: Schema) -> pl.Expr:

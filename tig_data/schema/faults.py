@@ -72,7 +72,8 @@ class Checker:
                     yield Fault(_child(field, name), message, name, value[name])
         else:
             yield Fault(
-                field, f"found {shown(value, field)}, expected {_expected(schema)}{_hint(value, schema)}"
+                field,
+                f"{'missing or null' if value is None else f'found {shown(value, field)}'}, expected {_expected(schema)}{_hint(value, schema)}",
             )
 
 

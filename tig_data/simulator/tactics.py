@@ -116,8 +116,8 @@ def team_up(s: Situation) -> Iterator[str]:
     if (
         s.seconds < LANING_ENDS_S
         or s.me.role == "top"
-        or s.me.role == "jungle"
-        and any(_camps(s, "ally_jungle"))
+        or (s.me.role == "jungle"
+        and any(_camps(s, "ally_jungle")))
     ):
         return
     unseen = s.living_foes - len(s.foes)
@@ -129,8 +129,8 @@ def team_up(s: Situation) -> Iterator[str]:
         )
     elif s.gold_lead > 0 or s.numbers > 0:
         lane = min(LANES, key=lambda lane: _push_cost(s, lane))
-        is_wave_far = s.wave_distance("ally", lane, s.fronts["enemy", lane].at) > 25
-        if is_wave_far and unseen >= 3 and sum(mate.zone == "enemy_jungle" for mate in s.team) >= 2:
+        is_wave_far = s.wave_distance("ally", lane, s.fronts["enemy", lane].at) > 20
+        if is_wave_far and unseen >= 2 and sum(mate.zone == "enemy_jungle" for mate in s.team) >= 2:
             yield "enemy_jungle_group"
         if is_wave_far:
             yield f"{lane}_grouping"

@@ -1,0 +1,1 @@
+"""Runs beside their baselines, as a page and as a Markdown table."""

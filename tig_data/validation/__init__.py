@@ -1,0 +1,1 @@
+"""Check frames, bundles, states and priority tables, and say what to fix."""

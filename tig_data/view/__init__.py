@@ -1,0 +1,1 @@
+"""Self-contained HTML pages that show game states on the map."""
