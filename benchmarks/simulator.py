@@ -22,25 +22,17 @@ def duel(number, skills, seed):
     random = Random(f"duel {seed} {skills} {number}")
     teams = skills if number % 2 == 0 else skills[::-1]
     players = [
-        random_player(random) if skill is None else scripted_player(skill, random)
-        for skill in teams
-        for _ in range(5)
+        random_player(random) if skill is None else scripted_player(skill, random) for skill in teams for _ in range(5)
     ]
     match = Match(players, random)
     while not match.is_over:
         match.play_second()
     winner = match.world.winner
-    return {
-        "minutes": match.world.now_s / 60,
-        "winner": winner,
-        "first_won": winner == ("blue", "red")[number % 2],
-    }
+    return {"minutes": match.world.now_s / 60, "winner": winner, "first_won": winner == ("blue", "red")[number % 2]}
 
 
 def duels(skills, matches, seed):
-    return pl.DataFrame(
-        list(in_order(partial(duel, skills=skills, seed=seed), range(matches), f"Skills {skills}", 2))
-    )
+    return pl.DataFrame(list(in_order(partial(duel, skills=skills, seed=seed), range(matches), f"Skills {skills}", 2)))
 
 
 def checks(seed, matches):
@@ -56,12 +48,7 @@ def checks(seed, matches):
     yield f"Blue wins at equal skill, {even.height} matches", f"{blue:.1%}", "45 to 55%", 0.45 <= blue <= 0.55
     for name, skill, least in (("skill 0", 0, 0.85), ("random players", None, 0.98)):
         wins = duels((1, skill), matches, seed)["first_won"].mean()
-        yield (
-            f"Skill 1 beats {name}, {matches} matches",
-            f"{wins:.0%}",
-            f"at least {least:.0%}",
-            wins >= least,
-        )
+        yield (f"Skill 1 beats {name}, {matches} matches", f"{wins:.0%}", f"at least {least:.0%}", wins >= least)
 
     with tempfile.TemporaryDirectory() as folder:
         bundle = tig_data.simulate_bundle(Path(folder, "bundle"), seed, scale=matches / 250)
@@ -73,9 +60,7 @@ def checks(seed, matches):
         pl.col("state").struct["main_player"].struct.field("gold", "role"), minute=pl.col("time_ms") / 60_000
     )
     for minute, reference in ((2, 1000), (10, 6000), (17, 10_000)):
-        gold = heroes.filter((pl.col("minute") - minute).abs() < 0.25, pl.col("role") != "support")[
-            "gold"
-        ].mean()
+        gold = heroes.filter((pl.col("minute") - minute).abs() < 0.25, pl.col("role") != "support")["gold"].mean()
         yield (
             f"Gold at {minute}:00, without the roamer",
             f"{gold:,.0f}",

@@ -29,8 +29,7 @@ class Advice:
     def __str__(self) -> str:
         *ranks, why = _HEADINGS[self.language]
         lines = [
-            f"{rank}{name} ({key})"
-            for rank, name, key in zip(ranks, self.names, self.answer.actions, strict=False)
+            f"{rank}{name} ({key})" for rank, name, key in zip(ranks, self.names, self.answer.actions, strict=False)
         ]
         lines += [why + self.answer.reasoning] if self.answer.reasoning else []
         # A model's text must not steer the terminal.
@@ -66,17 +65,8 @@ def advise(
 
 def _game_of(state: GameState) -> str:
     """The game with the smallest map that holds all of the team."""
-    places = [
-        value
-        for hero in (state.main_player, *state.allies)
-        for value in (hero.x, hero.y)
-        if value is not None
-    ]
-    games = [
-        game
-        for game in all_games()
-        if places and all(game.bounds[0] <= at <= game.bounds[1] for at in places)
-    ]
+    places = [value for hero in (state.main_player, *state.allies) for value in (hero.x, hero.y) if value is not None]
+    games = [game for game in all_games() if places and all(game.bounds[0] <= at <= game.bounds[1] for at in places)]
     if not games:
         raise TigError("the state's positions do not tell its game; name it with --game")
     return min(games, key=lambda game: game.cell_size).key

@@ -44,9 +44,7 @@ def parse(completion: str, candidates: Collection[str] | None = None) -> Answer:
         return Answer((), completion[start:].strip(), "reasoning never closed", unfinished=True)
     blocks += [completion[start:]] if inside else []
     first_tag = _TAG.search(completion)
-    reasoning = (
-        "\n\n".join(thoughts) if thoughts else completion[: first_tag.start() if first_tag else None].strip()
-    )
+    reasoning = "\n\n".join(thoughts) if thoughts else completion[: first_tag.start() if first_tag else None].strip()
     if len(blocks) != 1:
         return Answer((), reasoning, "several answer blocks" if blocks else "no answer block")
     actions, problem = _actions(blocks[0], candidates)

@@ -95,11 +95,7 @@ def run_baselines(
         ):
             answer = likeliest(dict(zip(candidates, scores.tolist(), strict=True)))
             metrics = sample_metrics(item, ranking_marks(answer, item["label"]), answer)
-            samples.append(
-                {"doc_id": number, "doc": item, "filtered_resps": [", ".join(answer.actions)], **metrics}
-            )
-        path = (
-            save_run(Path(output) / name, name, BASELINE_TASK, samples, {"split": split}) if output else None
-        )
+            samples.append({"doc_id": number, "doc": item, "filtered_resps": [", ".join(answer.actions)], **metrics})
+        path = save_run(Path(output) / name, name, BASELINE_TASK, samples, {"split": split}) if output else None
         runs.append(Run(name, BASELINE_TASK, path, samples))
     return runs

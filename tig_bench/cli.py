@@ -13,9 +13,7 @@ PATH = click.Path(path_type=Path)
 COUNT = click.IntRange(1)
 TASKS = ("tig_macro", "tig_macro_zh", "tig_macro_choice")
 
-bundle = click.option(
-    "--bundle", default="builtin", help="A bundle's folder; `builtin` is simulated Honor of Kings."
-)
+bundle = click.option("--bundle", default="builtin", help="A bundle's folder; `builtin` is simulated Honor of Kings.")
 limit = click.option("--limit", type=COUNT, help="Score only the first items, which are a fair sample.")
 split = click.option("--split", default="test", type=click.Choice(["test", "validation"]))
 max_tokens = click.option("--max-tokens", default=1024, type=COUNT, help="The budget for a reply.")
@@ -24,22 +22,14 @@ max_tokens = click.option("--max-tokens", default=1024, type=COUNT, help="The bu
 def model_options(command: Callable[..., None]) -> Callable[..., None]:
     """The fields of `ModelSpec`."""
     options = [
-        click.option(
-            "--model", required=True, help="A hub name, a folder, a LoRA adapter, or a server's name for it."
-        ),
+        click.option("--model", required=True, help="A hub name, a folder, a LoRA adapter, or a server's name for it."),
         click.option("--base-url", help="An OpenAI-compatible server, like http://localhost:8000/v1."),
+        click.option("--backend", default="fast", type=click.Choice(["fast", "hf", "vllm"]), help="For local models."),
         click.option(
-            "--backend", default="fast", type=click.Choice(["fast", "hf", "vllm"]), help="For local models."
-        ),
-        click.option(
-            "--dtype",
-            type=click.Choice(["float32", "bfloat16", "float16"]),
-            help="[default: float32 on a CPU]",
+            "--dtype", type=click.Choice(["float32", "bfloat16", "float16"]), help="[default: float32 on a CPU]"
         ),
         click.option("--batch-size", type=COUNT, help="Prompts at a time.  [default: by hardware]"),
-        click.option(
-            "--chat-template/--no-chat-template", default=None, help="[default: if the model has one]"
-        ),
+        click.option("--chat-template/--no-chat-template", default=None, help="[default: if the model has one]"),
         click.option("--thinking/--no-thinking", default=None, help="For chat templates with this switch."),
     ]
     for option in reversed(options):
@@ -73,11 +63,7 @@ def run(
     **model: Any,
 ) -> None:
     """Score a model. The same command resumes a run that was stopped."""
-    click.echo(
-        tig_bench.run(
-            tig_bench.ModelSpec(**model), task, bundle, output, limit, num_fewshot, max_tokens, split
-        )
-    )
+    click.echo(tig_bench.run(tig_bench.ModelSpec(**model), task, bundle, output, limit, num_fewshot, max_tokens, split))
 
 
 @main.command()
@@ -118,9 +104,7 @@ def report(runs: tuple[Path, ...], output: Path, bundle: str | None) -> None:
 @click.option("--game", help="hok or lol.  [default: by the state's positions]")
 @click.option("--bundle", help="Offer this bundle's candidates, as for a model that was trained on it.")
 @max_tokens
-def advise(
-    state: Path, language: Any, game: str | None, bundle: str | None, max_tokens: int, **model: Any
-) -> None:
+def advise(state: Path, language: Any, game: str | None, bundle: str | None, max_tokens: int, **model: Any) -> None:
     """Recommend an action for the game state in a JSON file, with the reasoning."""
     advice = tig_bench.advise(state, tig_bench.ModelSpec(**model), language, game, bundle, max_tokens)
     click.echo(advice)

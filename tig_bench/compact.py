@@ -73,9 +73,7 @@ class StateWriter:
 
     def _towers(self, towers: list[Tower]) -> dict[str, Any]:
         def described(tower: Tower) -> str:
-            return self._word(tower.tier) + (
-                f" {tower.health_pct}%" if tower.health_pct not in (None, 100) else ""
-            )
+            return self._word(tower.tier) + (f" {tower.health_pct}%" if tower.health_pct not in (None, 100) else "")
 
         summary: dict[str, Any] = {}
         for lane in LANES:

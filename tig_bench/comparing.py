@@ -70,9 +70,7 @@ def _matched(a: PathLike, b: PathLike) -> list[tuple[Run, Run]]:
 
 def _main_metric(run: Run) -> str:
     sample = run.samples[0]
-    return str(
-        next((name for name in sample.get("metrics", ()) if isinstance(sample.get(name), int | float)), "acc")
-    )
+    return str(next((name for name in sample.get("metrics", ()) if isinstance(sample.get(name), int | float)), "acc"))
 
 
 def _pairs(first: Run, second: Run, metric: str) -> list[Pair]:
@@ -84,29 +82,19 @@ def _pairs(first: Run, second: Run, metric: str) -> list[Pair]:
         )
     pairs = []
     for item, sample in ours.items():
-        for what, mine, other in zip(
-            ("label", "content"), _identity(sample), _identity(theirs[item]), strict=True
-        ):
+        for what, mine, other in zip(("label", "content"), _identity(sample), _identity(theirs[item]), strict=True):
             if mine != other:
-                raise TigError(
-                    f"the runs differ in the {what} of item {item}, so their scores cannot be paired"
-                )
+                raise TigError(f"the runs differ in the {what} of item {item}, so their scores cannot be paired")
         values = [sample.get(metric), theirs[item].get(metric)]
         if not (isinstance(values[0], int | float) and isinstance(values[1], int | float)):
-            raise TigError(
-                f"{first.path} and {second.path} do not both have a number '{metric}' for item {item}"
-            )
+            raise TigError(f"{first.path} and {second.path} do not both have a number '{metric}' for item {item}")
         pairs.append((float(values[0]), float(values[1]), cluster_of(sample)))
     return pairs
 
 
 def _by_item(run: Run) -> dict[str, Sample]:
     """lm-eval logs an item once for each answer filter. The first filter counts."""
-    return {
-        item_of(sample): sample
-        for sample in run.samples
-        if sample.get("filter") == run.samples[0].get("filter")
-    }
+    return {item_of(sample): sample for sample in run.samples if sample.get("filter") == run.samples[0].get("filter")}
 
 
 def _identity(sample: Sample) -> tuple[object, object]:

@@ -40,9 +40,9 @@ def features(states: pl.Series, game: Game) -> pl.DataFrame:
         (me["y"] - me["x"]).alias("across"),
         me["buffs"].list.len(),
         *(
-            (
-                pl.col("score").struct["ally"].struct[name] - pl.col("score").struct["enemy"].struct[name]
-            ).alias(f"{name} lead")
+            (pl.col("score").struct["ally"].struct[name] - pl.col("score").struct["enemy"].struct[name]).alias(
+                f"{name} lead"
+            )
             for name in ("kills", "towers", "dragons", "gold")
         ),
         pl.col("recent_events").list.first().struct["seconds_ago"],
@@ -50,9 +50,7 @@ def features(states: pl.Series, game: Game) -> pl.DataFrame:
 
     def summed(name: str, *measures: pl.Expr) -> pl.DataFrame:
         items = rows.select("row", "side", name, my_x=me["x"], my_y=me["y"]).explode(name).unnest(name)
-        return items.group_by("row").agg(
-            measure.alias(f"{name} {number}") for number, measure in enumerate(measures)
-        )
+        return items.group_by("row").agg(measure.alias(f"{name} {number}") for number, measure in enumerate(measures))
 
     distance = ((pl.col("x") - pl.col("my_x")) ** 2 + (pl.col("y") - pl.col("my_y")) ** 2).sqrt() / size
     across, deep, health = pl.col("y") - pl.col("x"), depth(pl.col("x"), pl.col("y")), pl.col("health_pct")
@@ -72,10 +70,7 @@ def features(states: pl.Series, game: Game) -> pl.DataFrame:
         summed("enemies", *hero_measures),
         summed("towers", *((pl.col("standing") & here).sum() for here in of_lane)),
         summed("minion_waves", *(pl.col("progress_pct").filter(here).mean() for here in of_lane)),
-        summed(
-            "monsters",
-            *(wait.filter((pl.col("kind") == kind) & is_own).min() for kind in get_args(MonsterKind)),
-        ),
+        summed("monsters", *(wait.filter((pl.col("kind") == kind) & is_own).min() for kind in get_args(MonsterKind))),
     ]
     for part in parts:
         own = own.join(part, on="row", how="left", maintain_order="left")

@@ -48,7 +48,5 @@ def _mean(values: Sequence[float | None]) -> float | str:
 
 def _stderr(pairs: Sequence[tuple[float, str] | None]) -> float | str:
     known = [pair for pair in pairs if pair]
-    stderr = (
-        clustered_mean([pair[0] for pair in known], [pair[1] for pair in known]).stderr if known else None
-    )
+    stderr = clustered_mean([pair[0] for pair in known], [pair[1] for pair in known]).stderr if known else None
     return UNDEFINED if stderr is None else stderr

@@ -81,18 +81,13 @@ def _local(spec: ModelSpec) -> LoadedModel:
         batch_size = spec.batch_size or (1 if device.type == "cpu" else GPU_BATCH)
         backend = SharedPrefixLM if spec.backend == "fast" else HFLM
         lm = backend(weights, device=device.type, batch_size=batch_size, **options)
-    lm.generate_until, lm.loglikelihood = (
-        _never_cutting(lm, lm.generate_until),
-        _never_cutting(lm, lm.loglikelihood),
-    )
+    lm.generate_until, lm.loglikelihood = (_never_cutting(lm, lm.generate_until), _never_cutting(lm, lm.loglikelihood))
 
     has_template = bool(lm.tokenizer.chat_template)
     if spec.chat_template and not has_template:
         raise ValueError("it has no chat template")
     revision = getattr(getattr(lm, "config", None), "_commit_hash", None)
-    files = [
-        (f.name, f.stat().st_size, f.stat().st_mtime) for name in (spec.model, weights) for f in _files(name)
-    ]
+    files = [(f.name, f.stat().st_size, f.stat().st_mtime) for name in (spec.model, weights) for f in _files(name)]
     settings = {"backend": spec.backend, "dtype": dtype, "device": device.type, "revision": revision}
     use_template = has_template if spec.chat_template is None else spec.chat_template
     return LoadedModel(lm, use_template, settings, _digest(spec.model, settings, files))

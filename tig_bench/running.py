@@ -31,9 +31,7 @@ def run(
         raise TigError(f"unknown task '{task}'{did_you_mean(task, {name: name for name in TASKS})}")
     is_choice = task == "tig_macro_choice"
     if is_choice and spec.base_url:
-        raise TigError(
-            "a chat server gives no likelihoods for tig_macro_choice; use tig_macro, or a local model"
-        )
+        raise TigError("a chat server gives no likelihoods for tig_macro_choice; use tig_macro, or a local model")
     opened = open_bundle(bundle)
     opened.rows(split)
     name = "--".join([Path(spec.model).name, task, opened.title.partition("@")[0]])

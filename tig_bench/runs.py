@@ -57,9 +57,7 @@ class Run:
         lines = [
             f"{self.model} on {self.task}, bundle {self.bundle}: {first.items:,} items of {first.clusters:,} matches"
         ]
-        lines += [
-            f"  {name:<14}{percent(self.estimate(name))}" for name in HEADLINE if name in self.samples[0]
-        ]
+        lines += [f"  {name:<14}{percent(self.estimate(name))}" for name in HEADLINE if name in self.samples[0]]
         lines.append(f"  {'macro_f1':<14}{100 * self.macro_f1:.1f}")
         return "\n".join([*lines, f"Samples: {self.path}"] if self.path else lines)
 
@@ -67,9 +65,7 @@ class Run:
 def percent(estimate: Estimate, is_share: bool = True) -> str:
     """In percent, with the 95% interval."""
     interval = estimate.share_interval if is_share else estimate.interval
-    bounds = (
-        f"[{100 * interval[0]:.1f}, {100 * interval[1]:.1f}]" if interval else "(no interval from one match)"
-    )
+    bounds = f"[{100 * interval[0]:.1f}, {100 * interval[1]:.1f}]" if interval else "(no interval from one match)"
     return f"{100 * estimate.mean:.1f} {bounds}"
 
 
@@ -88,9 +84,7 @@ def check_run_folder(folder: Path) -> None:
         raise TigError(f"{folder}: this is a file, and the output is a folder")
     for entry in folder.glob("[!.]*"):
         if entry.name not in (RESULTS, "cache") and not _SAMPLES.fullmatch(entry.name):
-            raise TigError(
-                f"{folder}: the folder holds {entry.name}, so it is not that of a run; choose another"
-            )
+            raise TigError(f"{folder}: the folder holds {entry.name}, so it is not that of a run; choose another")
 
 
 def save_run(folder: Path, model: str, task: str, samples: list[Sample], settings: Mapping[str, Any]) -> Path:
@@ -99,18 +93,10 @@ def save_run(folder: Path, model: str, task: str, samples: list[Sample], setting
     with new_file(folder / f"samples_{task}.jsonl") as path, path.open("wb") as file:
         file.writelines(msgspec.json.encode({"model": model, **sample}) + b"\n" for sample in samples)
     estimates = {name: run.estimate(name)._asdict() for name in HEADLINE if name in samples[0]}
-    entry = {
-        "model": model,
-        "bundle": run.bundle,
-        "settings": settings,
-        **estimates,
-        "macro_f1": run.macro_f1,
-    }
+    entry = {"model": model, "bundle": run.bundle, "settings": settings, **estimates, "macro_f1": run.macro_f1}
     earlier = json.loads((folder / RESULTS).read_bytes()) if (folder / RESULTS).exists() else {}
     with new_file(folder / RESULTS) as path:
-        path.write_text(
-            json.dumps(earlier | {task: entry}, indent=2, ensure_ascii=False) + "\n", encoding="utf-8"
-        )
+        path.write_text(json.dumps(earlier | {task: entry}, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
     return folder / f"samples_{task}.jsonl"
 
 
@@ -122,15 +108,11 @@ def load_runs(path: PathLike) -> list[Run]:
     if given.is_file() and given.suffix != ".json":
         return [_read(given)]
     # lm-eval's results_DATE.json stands for the samples of that date.
-    files = (
-        given.parent.glob(f"samples_*{given.stem.removeprefix('results')}.jsonl") if given.is_file() else None
-    )
+    files = given.parent.glob(f"samples_*{given.stem.removeprefix('results')}.jsonl") if given.is_file() else None
     found = sorted(given.rglob("samples_*.jsonl") if files is None else files)
     latest = {(file.parent, name["task"]): file for file in found if (name := _SAMPLES.fullmatch(file.name))}
     if not latest:
-        raise TigError(
-            f"{given}: no saved samples; stock lm_eval writes them with --log_samples --output_path DIR"
-        )
+        raise TigError(f"{given}: no saved samples; stock lm_eval writes them with --log_samples --output_path DIR")
     return [_read(file) for file in latest.values()]
 
 

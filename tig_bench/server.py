@@ -30,9 +30,7 @@ class ServedLM(LM):  # type: ignore[misc]
     def tokenizer_name(self) -> str:
         return ""
 
-    def apply_chat_template(
-        self, chat_history: list[dict[str, str]], add_generation_prompt: bool = True
-    ) -> str:
+    def apply_chat_template(self, chat_history: list[dict[str, str]], add_generation_prompt: bool = True) -> str:
         return json.dumps(chat_history, ensure_ascii=False)
 
     def generate_until(self, requests: list[Instance]) -> list[str]:
@@ -52,10 +50,7 @@ class ServedLM(LM):  # type: ignore[misc]
         for _ in range(1 + RETRIES):  # busy servers answer 200 with an empty body
             try:
                 response = self._client.chat.completions.create(
-                    model=self.model,
-                    messages=json.loads(prompt),
-                    max_tokens=options["max_gen_toks"],
-                    temperature=0,
+                    model=self.model, messages=json.loads(prompt), max_tokens=options["max_gen_toks"], temperature=0
                 )
             except json.JSONDecodeError:
                 continue

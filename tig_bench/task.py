@@ -43,22 +43,15 @@ class MacroTask(ConfigurableTask):  # type: ignore[misc]
         logging.getLogger("lm_eval").info("%s scores the bundle %s", config["task"], bundle.title)
         if bundle.manifest.simulated:
             config["task_alias"] = f"{config['task']} (simulated)"
-        self.prompter = Prompter(
-            bundle.manifest.game, bundle.manifest.candidates, self.language, self.reasoning
-        )
+        self.prompter = Prompter(bundle.manifest.game, bundle.manifest.candidates, self.language, self.reasoning)
         if self.reasoning:
-            config["generation_kwargs"] = {
-                "until": [self.prompter.stop],
-                **config["generation_kwargs"],
-            }
+            config["generation_kwargs"] = {"until": [self.prompter.stop], **config["generation_kwargs"]}
         else:
             config["doc_to_choice"] = list(self.prompter.names.values())
         super().__init__(config=config)
 
     def download(self, *_: Any, **__: Any) -> None:
-        splits = {
-            name: datasets.Dataset(items.to_arrow(), fingerprint=name) for name, items in self._splits.items()
-        }
+        splits = {name: datasets.Dataset(items.to_arrow(), fingerprint=name) for name, items in self._splits.items()}
         self.dataset = datasets.DatasetDict(splits)
 
     def fewshot_docs(self) -> Any:
@@ -66,9 +59,7 @@ class MacroTask(ConfigurableTask):  # type: ignore[misc]
 
     def fewshot_context(self, doc: Item, num_fewshot: int, *args: Any, **kwargs: Any) -> Any:
         if num_fewshot > len(self.dataset.get("train", ())):
-            raise SystemExit(
-                f"{self.config.task}: the bundle has too few train rows for {num_fewshot} examples"
-            )
+            raise SystemExit(f"{self.config.task}: the bundle has too few train rows for {num_fewshot} examples")
         return super().fewshot_context(doc, num_fewshot, *args, **kwargs)
 
     def doc_to_text(self, doc: Item, doc_to_text: Any = None) -> str:
@@ -107,8 +98,6 @@ class ChoiceTask(MacroTask):
     def process_results(self, doc: Item, results: Sequence[Any]) -> dict[str, Any]:
         likelihoods, names = [float(result[0]) for result in results], self.prompter.names
         answer = likeliest(dict(zip(names, likelihoods, strict=True)))
-        per_letter = likeliest(
-            {key: value / len(names[key]) for key, value in zip(names, likelihoods, strict=True)}
-        )
+        per_letter = likeliest({key: value / len(names[key]) for key, value in zip(names, likelihoods, strict=True)})
         marked = ranking_marks(answer, doc["label"])
         return sample_metrics(doc, marked | {"acc_norm": marks(per_letter, doc["label"])["acc"]}, answer)

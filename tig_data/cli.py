@@ -33,12 +33,7 @@ inputs = click.argument("paths", nargs=-1, required=True, type=PATH)
 output = click.option("-o", "--output", required=True, type=PATH, help="Where to write.")
 workers = click.option("--workers", type=click.IntRange(1), help="Processes to use.  [default: one per core]")
 columns = click.option(
-    "--column",
-    "columns",
-    multiple=True,
-    callback=_columns,
-    metavar="OURS=THEIRS",
-    help="Your name for a column.",
+    "--column", "columns", multiple=True, callback=_columns, metavar="OURS=THEIRS", help="Your name for a column."
 )
 
 
@@ -70,9 +65,7 @@ def download() -> None:
 @download.command("riot")
 @click.option("--region", required=True, help="A server, like kr, euw1 or na1.")
 @click.option("--tier", required=True, help="A ladder tier, from iron to challenger.")
-@click.option(
-    "--matches", required=True, type=click.IntRange(1), help="How many the folder is to hold of this tier."
-)
+@click.option("--matches", required=True, type=click.IntRange(1), help="How many the folder is to hold of this tier.")
 @output
 @click.option("--base-url", help="Ask this server in place of Riot's, such as a caching proxy.")
 def download_riot(region: str, tier: str, matches: int, output: Path, base_url: str | None) -> None:
@@ -84,9 +77,7 @@ def download_riot(region: str, tier: str, matches: int, output: Path, base_url: 
 @output
 @click.option("--matches", default=10, type=click.IntRange(1, 10**7), help="How many to play.")
 @click.option("--seed", default=0, type=SEED, help="Different seeds share no match.")
-@click.option(
-    "--skill", default=(0.3, 1.0), type=(SHARE, SHARE), metavar="LOW HIGH", help="The players' range."
-)
+@click.option("--skill", default=(0.3, 1.0), type=(SHARE, SHARE), metavar="LOW HIGH", help="The players' range.")
 @click.option("--state-every", default=1, type=click.IntRange(1, 60), help="Seconds between recorded states.")
 @workers
 def simulate(
@@ -100,9 +91,7 @@ def simulate(
 @main.command("simulate-bundle")
 @output
 @click.option("--seed", default=2027, type=SEED, help="The built-in bundle's; another gives a fresh one.")
-@click.option(
-    "--scale", default=1.0, type=click.FloatRange(0.001, 1000), help="Times the built-in bundle's matches."
-)
+@click.option("--scale", default=1.0, type=click.FloatRange(0.001, 1000), help="Times the built-in bundle's matches.")
 @workers
 def simulate_bundle(output: Path, seed: int, scale: float, workers: int | None) -> None:
     """Rebuild the built-in bundle, or make a fresh or larger one like it."""
@@ -113,9 +102,7 @@ def simulate_bundle(output: Path, seed: int, scale: float, workers: int | None) 
 @inputs
 @output
 @click.option(
-    "--priorities",
-    metavar="NAME|FILE",
-    help="paper, defense-first, or a YAML or CSV table.  [default: paper]",
+    "--priorities", metavar="NAME|FILE", help="paper, defense-first, or a YAML or CSV table.  [default: paper]"
 )
 @click.option("--fill", callback=_window, help="Like 15s, 500ms or 15frames.  [default: the game's]")
 @click.option("--overwrite", callback=_window, help="Like --fill.")
@@ -137,12 +124,8 @@ def relabel(
 @output
 @click.option("--seed", default=0, type=SEED, help="For the sampling and the shuffle.")
 @click.option("--min-skill", type=SHARE, help="Keep only players of at least this skill.")
-@click.option(
-    "--max-rows-per-match", type=click.IntRange(1, 10**9), help="Keep at most this many rows of a match."
-)
-@click.option(
-    "--horizon", callback=_window, help="The longest window for relabelling it later.  [default: the game's]"
-)
+@click.option("--max-rows-per-match", type=click.IntRange(1, 10**9), help="Keep at most this many rows of a match.")
+@click.option("--horizon", callback=_window, help="The longest window for relabelling it later.  [default: the game's]")
 @columns
 def bundle(
     paths: tuple[Path, ...],
@@ -160,9 +143,7 @@ def bundle(
 @main.command()
 @inputs
 @click.option("--json", "as_json", is_flag=True, help="Print every finding, for a program to read.")
-@click.option(
-    "--sort-into", type=PATH, metavar="DIR", help="Write the rows apart, into DIR/good and DIR/rejected."
-)
+@click.option("--sort-into", type=PATH, metavar="DIR", help="Write the rows apart, into DIR/good and DIR/rejected.")
 @columns
 def validate(paths: tuple[Path, ...], as_json: bool, sort_into: Path | None, columns: dict[str, str]) -> None:
     """Check frames, a bundle, a state or a priority table, and say what to fix."""
@@ -175,9 +156,7 @@ def validate(paths: tuple[Path, ...], as_json: bool, sort_into: Path | None, col
 @inputs
 @output
 @click.option("--matches", default=5, type=click.IntRange(1, 100), help="The size of the sample to show.")
-@click.option(
-    "--match", "match_ids", multiple=True, metavar="ID", help="Show this match, in place of a sample."
-)
+@click.option("--match", "match_ids", multiple=True, metavar="ID", help="Show this match, in place of a sample.")
 @columns
 def view(
     paths: tuple[Path, ...], output: Path, matches: int, match_ids: tuple[str, ...], columns: dict[str, str]

@@ -17,9 +17,7 @@ class Tool(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         if threading.current_thread() is threading.main_thread():
-            signal.signal(
-                signal.SIGTERM, signal.default_int_handler
-            )  # unwind, so that unfinished output goes
+            signal.signal(signal.SIGTERM, signal.default_int_handler)  # unwind, so that unfinished output goes
         try:
             return super().invoke(ctx)
         except BrokenPipeError:

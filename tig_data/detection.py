@@ -78,6 +78,4 @@ def monster_action(kind: MonsterKind, in_own_half: bool) -> str:
 def stands_in_group(game: Game, side: Side, at: Point, living_team: Sequence[Point]) -> bool:
     """Whether a hero is one of a group. Heroes who share the fountain are only shopping or respawning."""
     reach = game.ranges.group
-    return sum([math.dist(at, mate) <= reach for mate in living_team]) >= GROUP_SIZE and not game.in_fountain(
-        at, side
-    )
+    return sum([math.dist(at, mate) <= reach for mate in living_team]) >= GROUP_SIZE and not game.in_fountain(at, side)

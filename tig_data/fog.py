@@ -54,9 +54,7 @@ class Snapshot:
     monsters: Mapping[Side, list[Monster]]  # what each team knows of them
     announcements: Sequence[Announcement]  # all so far, oldest first
     waves: Sequence[Wave] | None = None  # None where minions, and so true vision, are not recorded
-    revealed: Mapping[Side, Sequence[Eye]] = field(
-        default_factory=dict
-    )  # further sight, such as of later waves
+    revealed: Mapping[Side, Sequence[Eye]] = field(default_factory=dict)  # further sight, such as of later waves
 
 
 def sees(eyes: Sequence[Eye], point: Point) -> bool:
@@ -95,9 +93,7 @@ def team_state(game: Game, world: Snapshot, side: Side) -> GameState:
         else [_wave(wave, side) for wave in world.waves if wave.side == side or sees(eyes, wave.at)],
         monsters=world.monsters[side],
         vision=vision,
-        score=Score(
-            ally=_score(world, side, True), enemy=_score(world, OPPONENT[side], game.shows_enemy_gold)
-        ),
+        score=Score(ally=_score(world, side, True), enemy=_score(world, OPPONENT[side], game.shows_enemy_gold)),
         recent_events=[
             Event(
                 seconds_ago=max(world.time_ms - a.time_ms, 0) // 1000,
@@ -130,9 +126,7 @@ def _tower(own: bool, lane: Lane | None, tier: Tier, standing: bool, health_pct:
 def _enemy(game: Game, hero: Ally, side: Side, eyes: Sequence[Eye]) -> Enemy:
     at = _position(hero)
     if not (hero.alive and sees(eyes, at)):
-        return Enemy(
-            name=hero.name, role=hero.role, alive=hero.alive, respawn_in_s=hero.respawn_in_s, visible=False
-        )
+        return Enemy(name=hero.name, role=hero.role, alive=hero.alive, respawn_in_s=hero.respawn_in_s, visible=False)
     return Enemy(
         name=hero.name,
         role=hero.role,

@@ -116,9 +116,7 @@ class Game(Model):
         key = (int((point[0] - low) / cell), int((point[1] - low) / cell))
         zone = self._zone_of_cell.get(key)
         if zone is None:
-            zone = self._zone_of_cell[key] = self._find_zone(
-                ((key[0] + 0.5) * cell + low, (key[1] + 0.5) * cell + low)
-            )
+            zone = self._zone_of_cell[key] = self._find_zone(((key[0] + 0.5) * cell + low, (key[1] + 0.5) * cell + low))
         return zone if side == "blue" else _SEEN_FROM_RED.get(zone, zone)
 
     def nearest_lane(self, point: Point) -> Lane:

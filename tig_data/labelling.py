@@ -41,9 +41,7 @@ def relabel(
     return frames.drop(stale).with_columns(as_text(labels.lazy()).collect())
 
 
-def settle(
-    priorities: Priorities, fill: str | None, overwrite: str | None, games: pl.Series | None
-) -> Labelling:
+def settle(priorities: Priorities, fill: str | None, overwrite: str | None, games: pl.Series | None) -> Labelling:
     """The full settings, with the game's defaults for windows that aren't given."""
     game = only_game(games)
     if fill is None or overwrite is None:
@@ -54,12 +52,8 @@ def settle(
         )
     windows = [Window.parse(fill), Window.parse(overwrite)]
     if len({window.in_frames for window in windows if window.size}) > 1:
-        raise TigError(
-            f"fill is {fill} and overwrite is {overwrite}; give both in frames, or both as durations"
-        )
-    in_frames = any(window.in_frames for window in windows if window.size) or all(
-        w.in_frames for w in windows
-    )
+        raise TigError(f"fill is {fill} and overwrite is {overwrite}; give both in frames, or both as durations")
+    in_frames = any(window.in_frames for window in windows if window.size) or all(w.in_frames for w in windows)
     fill, overwrite = (str(Window(window.size, in_frames)) for window in windows)
     return Labelling(priorities=load_priorities(priorities), fill=fill, overwrite=overwrite)
 
@@ -74,19 +68,12 @@ def only_game(games: pl.Series | None) -> str | None:
     }
     first = next(iter(keys.values()), None)
     if other := next((name for name, key in keys.items() if key != first), None):
-        raise RowError(
-            _first(games == other), f"game {shown(other)} after {shown(first)}; a table holds one game"
-        )
+        raise RowError(_first(games == other), f"game {shown(other)} after {shown(first)}; a table holds one game")
     return first
 
 
 def needed_columns(settings: Labelling) -> list[str]:
-    return [
-        "match_id",
-        "player_id",
-        "frame" if Window.parse(settings.fill).in_frames else "time_ms",
-        "action",
-    ]
+    return ["match_id", "player_id", "frame" if Window.parse(settings.fill).in_frames else "time_ms", "action"]
 
 
 def label_rows(rows: pl.DataFrame, settings: Labelling) -> pl.DataFrame:
@@ -99,9 +86,7 @@ def label_rows(rows: pl.DataFrame, settings: Labelling) -> pl.DataFrame:
     detections = (
         pl.DataFrame({"moment": moment, "action": action})
         .filter(pl.col("action") != NONE)
-        .with_columns(
-            weakness=_weakness(settings.priorities).gather(action.filter(action != NONE).to_physical())
-        )
+        .with_columns(weakness=_weakness(settings.priorities).gather(action.filter(action != NONE).to_physical()))
         .sort("moment", "weakness", "action")
     )
     found = detections["moment"]
@@ -144,9 +129,7 @@ def one_clock(player: pl.Series, time: pl.Series, *windows: int) -> tuple[pl.Ser
     length = end - start
     stride = 2 * length + 1
     dtype = pl.Int64 if stride * (players + 1) < 2**63 else pl.Int128
-    return player.cast(dtype) * stride + (time.cast(dtype) - start), *(
-        min(window, length) for window in windows
-    )
+    return player.cast(dtype) * stride + (time.cast(dtype) - start), *(min(window, length) for window in windows)
 
 
 def player_numbers(rows: pl.DataFrame) -> pl.Series:
@@ -159,12 +142,7 @@ def player_numbers(rows: pl.DataFrame) -> pl.Series:
     # Rows mostly come in runs of one player, so only the first of each run is looked up.
     ids = pl.col("match_id", "player_id")
     starts = rows.select(pl.any_horizontal(ids.ne_missing(ids.shift()))).to_series()
-    runs = (
-        rows.select(ids)
-        .filter(starts)
-        .with_row_index()
-        .select(pl.col("index").min().over("match_id", "player_id"))
-    )
+    runs = rows.select(ids).filter(starts).with_row_index().select(pl.col("index").min().over("match_id", "player_id"))
     return runs.to_series().gather(starts.cum_sum() - 1)
 
 
@@ -173,9 +151,7 @@ def whole_numbers(column: pl.Series) -> pl.Series:
         numbers = column.str.strip_chars().str.strip_suffix(".0").cast(pl.Int64, strict=False)
     elif column.dtype.is_numeric():
         numbers = column.cast(pl.Int64, strict=False)
-        numbers = (
-            numbers if column.dtype.is_integer() else numbers.set((numbers != column).fill_null(True), None)
-        )
+        numbers = numbers if column.dtype.is_integer() else numbers.set((numbers != column).fill_null(True), None)
     else:
         numbers = pl.Series([None] * len(column), dtype=pl.Int64)
     if numbers.has_nulls():
@@ -187,9 +163,7 @@ def whole_numbers(column: pl.Series) -> pl.Series:
 def action_keys(column: pl.Series) -> pl.Series:
     """Actions given by key, id or name, as an enum of keys."""
     if column.dtype.is_nested():
-        raise RowError(
-            _first(column.is_not_null()), f"{column.name} holds lists or objects; expected one action"
-        )
+        raise RowError(_first(column.is_not_null()), f"{column.name} holds lists or objects; expected one action")
     text = column.fill_nan(None).cast(pl.String) if column.dtype.is_float() else column.cast(pl.String)
     keys = text.cast(ACTION, strict=False)
     if keys.null_count() == text.null_count():

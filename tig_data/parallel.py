@@ -21,14 +21,10 @@ def in_order(
     # Starting a process costs about as much as a few chunks.
     workers = workers or min(loky.cpu_count(), len(chunks) // 4)
     results = _on_processes(work, chunks, workers) if workers > 1 else map(work, jobs)
-    yield from tqdm(
-        results, title, len(jobs), leave=False, delay=1, mininterval=0.5 if sys.stderr.isatty() else 15
-    )
+    yield from tqdm(results, title, len(jobs), leave=False, delay=1, mininterval=0.5 if sys.stderr.isatty() else 15)
 
 
-def _on_processes(
-    work: Callable[[Job], Result], chunks: list[Sequence[Job]], workers: int
-) -> Iterator[Result]:
+def _on_processes(work: Callable[[Job], Result], chunks: list[Sequence[Job]], workers: int) -> Iterator[Result]:
     # loky neither forks, after which Polars can deadlock, nor runs the user's script again.
     executor = loky.get_reusable_executor(workers)
     running: deque[Future[list[Result]]] = deque()

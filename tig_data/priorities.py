@@ -25,13 +25,7 @@ PRESETS: dict[str, Mapping[str, float]] = {
 }
 
 _CATEGORIES = {name: key for key, zh in CATEGORIES_ZH.items() for name in (key, zh)} | {"defence": "defense"}
-_COLUMNS = {
-    "action": "action",
-    "动作": "action",
-    "行动": "action",
-    "priority": "priority",
-    "优先级": "priority",
-}
+_COLUMNS = {"action": "action", "动作": "action", "行动": "action", "priority": "priority", "优先级": "priority"}
 
 Priorities = PathLike | Mapping[str, float]
 
@@ -51,18 +45,14 @@ class Problem(NamedTuple):
 class PriorityError(TigError):
     def __init__(self, origin: object, problems: list[Problem]) -> None:
         places = [f"{origin}, line {p.line}" if p.line else str(origin) for p in problems]
-        super().__init__(
-            "\n".join(f"{place}: {p.message}" for place, p in zip(places[:20], problems, strict=False))
-        )
+        super().__init__("\n".join(f"{place}: {p.message}" for place, p in zip(places[:20], problems, strict=False)))
         self.problems = problems
 
 
 def load_priorities(table: Priorities = "paper") -> dict[str, float]:
     """The priority of every action but `none`, from a preset's name, a file or a mapping."""
     if isinstance(table, Mapping):
-        return _resolve(
-            (Entry(None, str(name), repr(float(value))) for name, value in table.items()), "priorities"
-        )
+        return _resolve((Entry(None, str(name), repr(float(value))) for name, value in table.items()), "priorities")
     if preset := _find_preset(os.fspath(table)):
         return load_priorities(preset)
     path = Path(table)
@@ -111,9 +101,7 @@ def _resolve(entries: Iterable[Entry | Problem], origin: object) -> dict[str, fl
             inherited = load_priorities(preset) if preset else {}
             if not preset:
                 hint = did_you_mean(text, {name: name for name in PRESETS})
-                problems.append(
-                    Problem(line, "extends", f"{shown(text)} is not a preset ({', '.join(PRESETS)}){hint}")
-                )
+                problems.append(Problem(line, "extends", f"{shown(text)} is not a preset ({', '.join(PRESETS)}){hint}"))
         elif key is None:
             hint = did_you_mean(fold(name), action_names() | _CATEGORIES)
             problems.append(Problem(line, "action", f"unknown action or category {shown(name)}{hint}"))
@@ -159,10 +147,7 @@ def _yaml_entries(data: bytes) -> Iterator[Entry | Problem]:
         yield Problem(None, "", NOT_UTF8)
         return
     except (yaml.YAMLError, RecursionError) as error:
-        mark, cause = (
-            getattr(error, "problem_mark", None),
-            getattr(error, "problem", "too deeply nested or not text"),
-        )
+        mark, cause = (getattr(error, "problem_mark", None), getattr(error, "problem", "too deeply nested or not text"))
         yield Problem(mark and mark.line + 1, "", f"broken YAML: {cause}")
         return
     for key, value in root.value if isinstance(root, yaml.MappingNode) else ():

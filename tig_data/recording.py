@@ -85,9 +85,9 @@ def to_frames(recordings: Sequence[Recording]) -> pl.DataFrame:
         .join(players.drop("side", "seat"), on=["match", "player_id"])
         .sort(*key, "nth")
     )
-    return rows.with_columns(
-        state=_seat_states(teams).gather(rows["seat"] * teams.height + rows["team"])
-    ).select(COLUMNS)
+    return rows.with_columns(state=_seat_states(teams).gather(rows["seat"] * teams.height + rows["team"])).select(
+        COLUMNS
+    )
 
 
 def _seat_states(teams: pl.DataFrame) -> pl.Series:

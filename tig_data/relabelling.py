@@ -33,9 +33,7 @@ class RelabelSummary:
     def __str__(self) -> str:
         rows = sum(self.by_source.values())
         sources = ", ".join(f"{self.by_source.get(source, 0):,} {source}" for source in get_args(LabelSource))
-        keys = sorted(
-            (k for k in KEYS if k in self.before or k in self.after), key=lambda k: -self.after.get(k, 0)
-        )
+        keys = sorted((k for k in KEYS if k in self.before or k in self.after), key=lambda k: -self.after.get(k, 0))
         return "\n".join(
             [
                 f"Labelled {rows:,} rows (fill {self.settings.fill}, overwrite {self.settings.overwrite}): {sources}.",
@@ -89,27 +87,21 @@ def _relabel_bundle(
 ) -> RelabelSummary:
     manifest, earlier = bundle.manifest, bundle.manifest.labelling
     if manifest.horizon_ms is None:
-        raise TigError(
-            f"{bundle.folder}: its frames had no `action` column, so it has nothing to relabel from"
-        )
+        raise TigError(f"{bundle.folder}: its frames had no `action` column, so it has nothing to relabel from")
     if output.suffix.lower() in (".parquet", ".jsonl", ".json", ".csv", ".tsv", ".gz"):
         raise TigError(f"{output}: relabelling a bundle gives a bundle, so the output names a folder")
     if earlier:
         priorities = earlier.priorities if priorities is None else priorities
         if not Window.parse(earlier.fill).in_frames:
             fill, overwrite = fill or earlier.fill, overwrite or earlier.overwrite
-    settings = settle(
-        "paper" if priorities is None else priorities, fill, overwrite, pl.Series([manifest.game])
-    )
+    settings = settle("paper" if priorities is None else priorities, fill, overwrite, pl.Series([manifest.game]))
     for window in map(Window.parse, (settings.fill, settings.overwrite)):
         if window.in_frames or window.size > manifest.horizon_ms:
             raise TigError(
                 f"{bundle.folder}: a window of {window} needs the frames; the bundle keeps each row's detections "
                 f"for {Window(manifest.horizon_ms)}, by time"
             )
-    rows = pl.concat(
-        bundle.rows(split).with_columns(split=pl.lit(split)) for split in bundle.splits
-    ).collect()
+    rows = pl.concat(bundle.rows(split).with_columns(split=pl.lit(split)) for split in bundle.splits).collect()
     labels = labels_from(rows["detections"], settings)
     # Under other labels it is no longer the published bundle of that name.
     manifest = manifest.model_copy(update={"labelling": settings, "name": None})

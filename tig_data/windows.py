@@ -21,9 +21,7 @@ class Window:
         if str(text).strip() == "0":
             return cls(0)
         if not written:
-            raise TigError(
-                f"{text!r} is not a window; write a number with its unit, like 15s, 500ms or 15frames"
-            )
+            raise TigError(f"{text!r} is not a window; write a number with its unit, like 15s, 500ms or 15frames")
         in_frames = written[2].startswith("frame")
         size = Decimal(written[1]) * _MILLISECONDS.get(written[2], 1)
         if size % 1:

@@ -38,6 +38,4 @@ def score_continuations(
     lengths = [len(tokens) for tokens in continuations]
     log_probs = logits.float().log_softmax(-1)[rows, wanted].cpu().split(lengths)
     are_greedy = (logits.argmax(-1)[rows] == wanted).cpu().split(lengths)
-    return [
-        (float(part.sum()), bool(greedy.all())) for part, greedy in zip(log_probs, are_greedy, strict=True)
-    ]
+    return [(float(part.sum()), bool(greedy.all())) for part, greedy in zip(log_probs, are_greedy, strict=True)]

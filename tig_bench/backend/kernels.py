@@ -10,9 +10,7 @@ import torch
 @contextmanager
 def onednn_linears(model: torch.nn.Module) -> Iterator[None]:
     """For inference, send float32 layers through oneDNN. Torch's default, MKL, is half as fast on AMD."""
-    is_x86 = (
-        torch.backends.cpu.get_cpu_capability() in ("AVX2", "AVX512") and torch.backends.mkldnn.is_available()
-    )
+    is_x86 = torch.backends.cpu.get_cpu_capability() in ("AVX2", "AVX512") and torch.backends.mkldnn.is_available()
     layers = [
         layer
         for layer in model.modules()
@@ -31,7 +29,5 @@ def onednn_linears(model: torch.nn.Module) -> Iterator[None]:
 
 
 def _linear(layer: torch.nn.Linear, inputs: torch.Tensor) -> torch.Tensor:
-    outputs: torch.Tensor = torch.ops.mkldnn._linear_pointwise(
-        inputs, layer.weight, layer.bias, "none", [], ""
-    )
+    outputs: torch.Tensor = torch.ops.mkldnn._linear_pointwise(inputs, layer.weight, layer.bias, "none", [], "")
     return outputs

@@ -28,9 +28,7 @@ def greedy(
         guess = (repeat * reach)[: min(reach, max_length - len(text) - 1)]
 
         fed = torch.tensor([text[cache.get_seq_length() :] + guess], device=model.device)
-        logits = model(
-            input_ids=fed, past_key_values=cache, use_cache=True, logits_to_keep=len(guess) + 1
-        ).logits
+        logits = model(input_ids=fed, past_key_values=cache, use_cache=True, logits_to_keep=len(guess) + 1).logits
         chosen = logits[0].argmax(-1).tolist()
         right = next((index for index, token in enumerate(guess) if token != chosen[index]), len(guess))
         if right < len(guess):

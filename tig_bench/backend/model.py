@@ -21,16 +21,7 @@ ARCHITECTURES = ("llama", "qwen2", "qwen3", "gpt2")
 # A continuation's tokens depend on the context's last word only, so there is no need to encode all of it again.
 TAIL_CHARACTERS = 200
 # Generation settings that leave greedy decoding as it is.
-_HARMLESS = {
-    "do_sample",
-    "temperature",
-    "top_p",
-    "top_k",
-    "min_p",
-    "use_cache",
-    "max_length",
-    "transformers_version",
-}
+_HARMLESS = {"do_sample", "temperature", "top_p", "top_k", "min_p", "use_cache", "max_length", "transformers_version"}
 
 # Its new name, `cache`, is unknown to the older transformers that vLLM needs.
 warnings.filterwarnings("ignore", "`past_key_values` is deprecated", FutureWarning)
@@ -56,11 +47,7 @@ class SharedPrefixLM(HFLM):  # type: ignore[misc]
         )
 
     def loglikelihood(self, requests: list[Instance], disable_tqdm: bool = False) -> list[tuple[float, bool]]:
-        if (
-            not self.is_served
-            or self.enable_thinking
-            or not all(r.args[0].strip() and r.args[1] for r in requests)
-        ):
+        if not self.is_served or self.enable_thinking or not all(r.args[0].strip() and r.args[1] for r in requests):
             return list(super().loglikelihood(requests, disable_tqdm))
         by_context: dict[str, dict[str, Instance]] = {}
         for request in requests:
@@ -75,9 +62,7 @@ class SharedPrefixLM(HFLM):  # type: ignore[misc]
                 tail = context[max(len(context.rstrip()) - TAIL_CHARACTERS, 0) :]
                 endings = [self._encode_pair(tail, choice)[1] for choice in choices]
                 if all(endings) and len(tokens) + max(map(len, endings)) <= self.max_length:
-                    scores = score_continuations(
-                        self.model, copy.deepcopy(self._shared_cache), tokens, endings
-                    )
+                    scores = score_continuations(self.model, copy.deepcopy(self._shared_cache), tokens, endings)
                 else:
                     scores = super().loglikelihood(list(choices.values()), disable_tqdm=True)
                 for choice, score in zip(choices, scores, strict=True):
@@ -94,9 +79,7 @@ class SharedPrefixLM(HFLM):  # type: ignore[misc]
         mask, size = options["attention_mask"], len(self._shared)
         prompts = [row[keep.bool()].tolist() for row, keep in zip(context, mask, strict=True)]
         settings = {**self.model.generation_config.to_diff_dict(), **options}
-        settings = {
-            k: v for k, v in settings.items() if k != "attention_mask" and not k.startswith(("_", "output_"))
-        }
+        settings = {k: v for k, v in settings.items() if k != "attention_mask" and not k.startswith(("_", "output_"))}
         is_plain = not options.get("do_sample") and not options.get("temperature")
         is_plain &= all(name in _HARMLESS or name.endswith("token_id") for name in settings)
         is_single = settings.get("num_beams", 1) == settings.get("num_return_sequences", 1) == 1
@@ -115,10 +98,7 @@ class SharedPrefixLM(HFLM):  # type: ignore[misc]
         context, mask = context.clone(), mask.clone()
         for row, prompt in enumerate(prompts):
             span = context.shape[1] - len(prompt) + size
-            context[row, :span], mask[row, :span] = (
-                context[row, :span].roll(size),
-                mask[row, :span].roll(size),
-            )
+            context[row, :span], mask[row, :span] = (context[row, :span].roll(size), mask[row, :span].roll(size))
         cache.batch_repeat_interleave(len(prompts))
         options |= {"attention_mask": mask, "past_key_values": cache}
         return super()._model_generate(context, max_length, stop, **options)

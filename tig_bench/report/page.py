@@ -26,9 +26,7 @@ LONGEST_TEXT = 8000
 
 def write_report(runs: Paths, output: PathLike, bundle: PathLike | None = None) -> str:
     """Write the page, and return the Markdown table. Missing baselines are fitted on `bundle`, or the built-in one."""
-    found = list(
-        {run.path: run for path in as_paths(runs) for run in load_runs(path) if run.is_ours}.values()
-    )
+    found = list({run.path: run for path in as_paths(runs) for run in load_runs(path) if run.is_ours}.values())
     if not found:
         raise TigError(f"{', '.join(map(str, as_paths(runs)))}: no samples of a tig_macro task")
     inputs = [run.path for run in found if run.path]
@@ -78,8 +76,7 @@ def _details(run: Run) -> dict[str, Any]:
         "names": {key: game.action_name(key) for key in KEYS},
         "groups": {
             name: [
-                [value, f"{len(part):,}", percent(run.estimate("acc", part))]
-                for value, part in sorted(parts.items())
+                [value, f"{len(part):,}", percent(run.estimate("acc", part))] for value, part in sorted(parts.items())
             ]
             for name, parts in groups.items()
         },

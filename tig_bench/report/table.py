@@ -19,16 +19,12 @@ HEADER = (
     "unfinished",
     "out of budget",
 )
-SIMULATED = (
-    "Simulated matches: scores measure agreement with this toolkit's scripted players, not with people."
-)
+SIMULATED = "Simulated matches: scores measure agreement with this toolkit's scripted players, not with people."
 
 
 def tables(runs: Sequence[Run]) -> list[dict[str, Any]]:
     """One table for each bundle, real matches first."""
-    bundles = sorted(
-        {run.bundle or "" for run in runs}, key=lambda title: (title.endswith("(simulated)"), title)
-    )
+    bundles = sorted({run.bundle or "" for run in runs}, key=lambda title: (title.endswith("(simulated)"), title))
     return [
         {
             "bundle": bundle,

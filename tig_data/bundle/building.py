@@ -50,9 +50,7 @@ def make_bundle(
     horizon_ms = _horizon_ms(horizon, game, labelling) if "action" in table.names else None
     detections = detections_after(flat, chosen["index"], horizon_ms or 0)
     if horizon_ms is not None:
-        labelling = _if_true(
-            labelling or settle("paper", None, None, pl.Series([game.key])), detections, chosen
-        )
+        labelling = _if_true(labelling or settle("paper", None, None, pl.Series([game.key])), detections, chosen)
 
     states = table.rows.select(table.typed("state")).with_row_index("index")
     states = states.filter(pl.col("index").is_in(chosen["index"].implode())).collect()
@@ -114,9 +112,7 @@ def _refuse_leaks(states: pl.DataFrame, flat: pl.DataFrame, game: Game) -> None:
     for hit in chain(account_hits(flat["player_id"].cast(pl.String)), state_hits(states.lazy())):
         raise RowError(hit.row, f"{hit.field}: {hit.message}. `tigdata validate` lists every fault")
     for column in ("action", "label"):
-        for index, key in (
-            flat.filter(pl.col(column).is_in(game.lacks_actions)).select("index", column).head(1).rows()
-        ):
+        for index, key in flat.filter(pl.col(column).is_in(game.lacks_actions)).select("index", column).head(1).rows():
             raise RowError(index, f"{column}: {game.name} has no {key}")
 
 
@@ -124,19 +120,13 @@ def _choose(flat: pl.DataFrame, seed: int, filters: Filters, table: Table) -> pl
     living = flat.filter("alive")
     for name in ("match_id", "player_id", "label", *(["skill"] if filters.min_skill is not None else [])):
         if living[name].has_nulls():
-            cause = (
-                "skill is unknown, so --min-skill cannot be applied"
-                if name == "skill"
-                else f"{name} is empty"
-            )
+            cause = "skill is unknown, so --min-skill cannot be applied" if name == "skill" else f"{name} is empty"
             raise RowError(living.filter(pl.col(name).is_null())["index"][0], cause)
     chosen = sample(living, seed, filters)
     if living.is_empty():
         raise TigError(f"{table}: no row has a state with a living main player")
     if filters.min_skill is not None and not (living["skill"] >= filters.min_skill).any():
-        raise TigError(
-            f"{table}: no player has a skill of {filters.min_skill}; the best has {living['skill'].max()!s}"
-        )
+        raise TigError(f"{table}: no player has a skill of {filters.min_skill}; the best has {living['skill'].max()!s}")
     if chosen.is_empty():
         raise TigError(f"{table}: a bundle has as many won as lost rows in each split, and no split has both")
     return chosen

@@ -22,9 +22,7 @@ def card(manifest: BundleManifest, rows: pl.DataFrame) -> str:
         [split, part.height, part["match_id"].n_unique(), part["won"].sum(), part["won"].not_().sum()]
         for split, part in by_split.items()
     ]
-    labels = [
-        [key, *((part["label"] == key).sum() for part in by_split.values())] for key in manifest.candidates
-    ]
+    labels = [[key, *((part["label"] == key).sum() for part in by_split.values())] for key in manifest.candidates]
     sections = [
         f"---\n{yaml.safe_dump(front, sort_keys=False)}---\n# {title}",
         "Each row is what one player could see (`state`), and the macro action that came next (`label`).",

@@ -21,9 +21,7 @@ def detections_after(frames: pl.DataFrame, chosen: pl.Series, horizon_ms: int) -
     pairs = pairs.filter(end > first).explode("index")
     later = found[pairs["index"]]
     lists = (
-        pairs.select(
-            "row", detections=pl.struct(after_ms=later["moment"] - pl.col("start"), action=later["action"])
-        )
+        pairs.select("row", detections=pl.struct(after_ms=later["moment"] - pl.col("start"), action=later["action"]))
         .group_by("row")
         .agg("detections")
     )

@@ -27,15 +27,9 @@ class Bundle:
     manifest: BundleManifest
 
     def __str__(self) -> str:
-        counts = {
-            split: sum(f.rows for f in self.manifest.files if f.split == split) for split in get_args(Split)
-        }
+        counts = {split: sum(f.rows for f in self.manifest.files if f.split == split) for split in get_args(Split)}
         sizes = ", ".join(f"{rows:,} {split}" for split, rows in counts.items())
-        warning = (
-            ""
-            if counts["test"]
-            else "\nNo match fell into the test split, so it cannot be scored: add matches."
-        )
+        warning = "" if counts["test"] else "\nNo match fell into the test split, so it cannot be scored: add matches."
         return f"Bundle {self.title}: {sizes} rows; {len(self.manifest.candidates)} candidates.{warning}"
 
     @property
@@ -61,9 +55,7 @@ class Bundle:
         for file in files:
             if problem := checksum_problem(self.folder, file):
                 raise TigError(f"{self.folder / file.path}: {problem}")
-        return pl.scan_parquet(
-            [self.folder / file.path for file in files], glob=False, hive_partitioning=False
-        )
+        return pl.scan_parquet([self.folder / file.path for file in files], glob=False, hive_partitioning=False)
 
 
 def bundle_folder(path: PathLike) -> Path | None:

@@ -15,9 +15,7 @@ from tig_data.schema.publish import MODELS, write_schemas
 ROWS_PER_FILE = 250_000
 
 
-def write_bundle(
-    rows: pl.DataFrame, manifest: BundleManifest, output: Path, inputs: Iterable[Path]
-) -> Bundle:
+def write_bundle(rows: pl.DataFrame, manifest: BundleManifest, output: Path, inputs: Iterable[Path]) -> Bundle:
     """Write rows by their `split` column. The manifest's list of files is filled in."""
     with new_folder(output, inputs, _own_files(output)) as folder:
         (folder / "data").mkdir()
@@ -27,13 +25,9 @@ def write_bundle(
             for number, shard in enumerate(shards):
                 path = f"data/{split}-{number:05}-of-{len(shards):05}.parquet"
                 shard.write_parquet(folder / path, row_group_size=10_000)
-                files.append(
-                    DataFile(path=path, split=split, rows=shard.height, sha256=checksum(folder / path))
-                )
+                files.append(DataFile(path=path, split=split, rows=shard.height, sha256=checksum(folder / path)))
         manifest = manifest.model_copy(update={"files": files})
-        (folder / MANIFEST).write_text(
-            manifest.model_dump_json(indent=2) + "\n", encoding="utf-8", newline="\n"
-        )
+        (folder / MANIFEST).write_text(manifest.model_dump_json(indent=2) + "\n", encoding="utf-8", newline="\n")
         (folder / "README.md").write_text(card(manifest, rows), encoding="utf-8", newline="\n")
         write_schemas(folder / "schemas")
     return Bundle(output, manifest)

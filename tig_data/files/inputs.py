@@ -80,7 +80,5 @@ def read_lines(path: Path) -> Iterator[bytes]:
     with open_bytes(path) as stream:
         for number, line in enumerate(iter(lambda: stream.readline(MAX_LINE_BYTES + 1), b""), 1):
             if len(line) > MAX_LINE_BYTES:
-                raise TigError(
-                    f"{path}, line {number}: longer than the limit of {MAX_LINE_BYTES // 2**20} MiB"
-                )
+                raise TigError(f"{path}, line {number}: longer than the limit of {MAX_LINE_BYTES // 2**20} MiB")
             yield line

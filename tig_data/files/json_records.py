@@ -59,9 +59,7 @@ def json_records(path: Path) -> Iterator[Record]:
     if is_array(path):
         texts = _array_items(path)
     else:
-        texts = (
-            [(1, read_bytes(path, MAX_ARRAY_BYTES))] if is_document(path) else enumerate(read_lines(path), 1)
-        )
+        texts = [(1, read_bytes(path, MAX_ARRAY_BYTES))] if is_document(path) else enumerate(read_lines(path), 1)
     for line, text in texts:
         if not text.strip():
             continue

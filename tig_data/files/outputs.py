@@ -21,9 +21,7 @@ def check_folder(path: Path, replaceable: Iterable[Path]) -> None:
         raise TigError(f"{path}: this is a file, and the output is a folder")
     allowed = set(replaceable)
     if other := next((f for f in path.rglob("*") if not f.is_dir() and f not in allowed), None):
-        raise TigError(
-            f"{path}: the folder holds {other.relative_to(path)}, which would be lost; choose another"
-        )
+        raise TigError(f"{path}: the folder holds {other.relative_to(path)}, which would be lost; choose another")
 
 
 @contextmanager

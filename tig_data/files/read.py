@@ -112,9 +112,7 @@ def _read_records(path: Path, header: Header | None, columns: Mapping[str, str])
             column = cells.setdefault(name, [])
             column += [None] * (len(lines) - len(column))
             # As text, a state takes a tenth of the memory.
-            column.append(
-                msgspec.Raw(msgspec.json.encode(value)) if isinstance(value, dict | list) else value
-            )
+            column.append(msgspec.Raw(msgspec.json.encode(value)) if isinstance(value, dict | list) else value)
         lines.append(line)
 
     names = match_names(list(cells), columns)
@@ -128,13 +126,9 @@ def _read_records(path: Path, header: Header | None, columns: Mapping[str, str])
         typed = None if ours in NESTED else _losslessly_typed(column)
         if typed is None:
             json_columns.add(name)
-            typed = pl.Series(
-                [v if v is None else msgspec.json.encode(v).decode() for v in column], dtype=pl.String
-            )
+            typed = pl.Series([v if v is None else msgspec.json.encode(v).decode() for v in column], dtype=pl.String)
         series.append(typed.alias(name))
-    return Table(
-        pl.LazyFrame(series), [Part(path, lines, "line", broken, header=header)], names, json_columns
-    )
+    return Table(pl.LazyFrame(series), [Part(path, lines, "line", broken, header=header)], names, json_columns)
 
 
 def _parse_cells(cells: list[str | None], column: str) -> list[Any]:
@@ -177,16 +171,12 @@ def _concat(tables: list[Table]) -> Table:
         renames = {theirs: names[ours] for ours, theirs in table.names.items()}
         frames.append(table.rows.rename(renames))
         as_json = {renames.get(name, name) for name in table.json_columns}
-        kinds.append(
-            {n: "json" if n in as_json else d for n, d in frames[-1].collect_schema().items() if d != pl.Null}
-        )
+        kinds.append({n: "json" if n in as_json else d for n, d in frames[-1].collect_schema().items() if d != pl.Null})
 
     json_columns = set()
     for name in {name for kind in kinds for name in kind}:
         seen = {kind[name] for kind in kinds if name in kind}
-        if "json" in seen or (
-            len(seen) > 1 and not all(isinstance(d, pl.DataType) and d.is_numeric() for d in seen)
-        ):
+        if "json" in seen or (len(seen) > 1 and not all(isinstance(d, pl.DataType) and d.is_numeric() for d in seen)):
             json_columns.add(name)
     frames = [
         frame.with_columns(json_text(name) for name in json_columns if kind.get(name, "json") != "json")

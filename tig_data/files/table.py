@@ -74,17 +74,13 @@ class Table:
         """Those of our flat columns that are there, under our names, with JSON text as plain text."""
         wanted = {ours: self.names[ours] for ours in columns if ours in self.names}
         return self.rows.select(
-            (
-                pl.col(theirs).str.json_path_match("$") if theirs in self.json_columns else pl.col(theirs)
-            ).alias(ours)
+            (pl.col(theirs).str.json_path_match("$") if theirs in self.json_columns else pl.col(theirs)).alias(ours)
             for ours, theirs in wanted.items()
         ).collect()
 
     def take(self, indices: pl.Series) -> "Table":
         """Only these rows, in memory. Its places are still those of the whole table."""
-        return replace(
-            self, rows=self.rows.filter(pl.int_range(pl.len()).is_in(indices.implode())).collect().lazy()
-        )
+        return replace(self, rows=self.rows.filter(pl.int_range(pl.len()).is_in(indices.implode())).collect().lazy())
 
     def faults(self, column: str) -> Iterator[tuple[int, Fault]]:
         """How one of our columns breaks the schema, by row index."""
@@ -102,9 +98,7 @@ class Table:
             is_json = theirs in self.json_columns
             plain = value.str.json_path_match("$") if is_json else conform(value, dtype, pl.String())
             return plain.alias(column)
-        decoded = (
-            value.str.json_decode(target) if theirs in self.json_columns else conform(value, dtype, target)
-        )
+        decoded = value.str.json_decode(target) if theirs in self.json_columns else conform(value, dtype, target)
         return decoded.alias(column)
 
 
@@ -120,9 +114,7 @@ def match_names(present: Sequence[str], mapping: Mapping[str, str]) -> dict[str,
     return own | mapped
 
 
-def missing_columns(
-    wanted: Sequence[str], found: Mapping[str, str] | Sequence[str], present: Sequence[str]
-) -> str:
+def missing_columns(wanted: Sequence[str], found: Mapping[str, str] | Sequence[str], present: Sequence[str]) -> str:
     missing = [column for column in wanted if column not in found]
     if not missing:
         return ""

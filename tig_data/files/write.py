@@ -39,9 +39,7 @@ def write_table(
             notes = {"format_version": FORMAT_VERSION, "json_columns": sorted(json_columns), **(notes or {})}
             is_wide = any(dtype.is_nested() for dtype in rows.collect_schema().dtypes())
             rows.sink_parquet(
-                temporary,
-                metadata={NOTES_KEY: json.dumps(notes)},
-                row_group_size=ROW_GROUP if is_wide else None,
+                temporary, metadata={NOTES_KEY: json.dumps(notes)}, row_group_size=ROW_GROUP if is_wide else None
             )
             return
         if suffix_of(path) in SHEET:
@@ -49,16 +47,12 @@ def write_table(
             chunks = _sheet(rows, path, json_columns, from_sheets)
         else:
             chunks = _json(rows, json_columns, as_array=suffix_of(path) == ".json")
-        with (
-            gzip.open(temporary, "wb", 3) if path.suffix.lower() == ".gz" else temporary.open("wb") as stream
-        ):
+        with gzip.open(temporary, "wb", 3) if path.suffix.lower() == ".gz" else temporary.open("wb") as stream:
             for chunk in chunks:
                 stream.write(chunk.encode())
 
 
-def write_batches(
-    batches: Iterable[pl.DataFrame], schema: pl.Schema, path: Path, inputs: Iterable[Path] = ()
-) -> int:
+def write_batches(batches: Iterable[pl.DataFrame], schema: pl.Schema, path: Path, inputs: Iterable[Path] = ()) -> int:
     """Write rows as they are made, and count them."""
     failures: list[TigError] = []
     heights: list[int] = []
@@ -98,9 +92,7 @@ def _sheet(rows: pl.LazyFrame, path: Path, json_columns: Collection[str], from_s
     schema = rows.collect_schema()
     if nested := next((name for name, dtype in schema.items() if dtype.is_nested()), None):
         raise TigError(f"{path}: CSV cannot hold the nested column '{nested}'; write .parquet or .jsonl")
-    rows = rows.with_columns(
-        pl.coalesce(pl.col(name).str.json_path_match("$"), name) for name in json_columns
-    )
+    rows = rows.with_columns(pl.coalesce(pl.col(name).str.json_path_match("$"), name) for name in json_columns)
     separator = "\t" if suffix_of(path) == ".tsv" else ","
     yield pl.DataFrame(schema=schema).write_csv(separator=separator)
     for batch in rows.collect_batches():

@@ -54,9 +54,7 @@ class RiotApi:
             except requests.RequestException as error:
                 cause = type(error).__name__
             self._free_at[host, route] = max(self._free_at[host, route], time.monotonic() + pause)
-        raise TigError(
-            f"Riot's API failed on {route.replace('{}', '...')} ({cause}); run this again to resume"
-        )
+        raise TigError(f"Riot's API failed on {route.replace('{}', '...')} ({cause}); run this again to resume")
 
     def _note_limits(self, host: str, route: str, reply: requests.Response) -> None:
         """Limits and counts come as `requests:seconds` pairs, for the key as a whole and for each route."""
@@ -68,9 +66,7 @@ class RiotApi:
                 if count == 1 or self._opened.get(window, -seconds) + seconds <= now:
                     self._opened[window] = now
                 if count >= limits.get(seconds, count + 1):
-                    self._free_at[host, scope] = max(
-                        self._free_at[host, scope], self._opened[window] + seconds
-                    )
+                    self._free_at[host, scope] = max(self._free_at[host, scope], self._opened[window] + seconds)
 
     def _wait(self, host: str, route: str) -> None:
         seconds = max(self._free_at[host, ""], self._free_at[host, route]) - time.monotonic()

@@ -78,9 +78,7 @@ def identify(path: Path) -> list[Entry] | Skip:
         parts = [part for part in (top.match, top.timeline) if part] or [top]
         found = [_entry(path, part, top, parts) for part in parts]
     except (TigError, OSError) as error:
-        return Skip(
-            path, "broken file", getattr(error, "strerror", None) or str(error).removeprefix(f"{path}: ")
-        )
+        return Skip(path, "broken file", getattr(error, "strerror", None) or str(error).removeprefix(f"{path}: "))
     except msgspec.ValidationError as error:
         return Skip(path, "not a Riot match file", str(error))
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:

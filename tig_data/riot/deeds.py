@@ -56,11 +56,7 @@ class Witness:
             if event.type == "ELITE_MONSTER_KILL":
                 epic_score[event.killer_id] += 2 if event.monster_type == "HORDE" else 4
         for side, slots in SLOTS.items():
-            living = {
-                s: after.participant_frames[s].position.point
-                for s in slots
-                if self.history.is_alive(s, after)
-            }
+            living = {s: after.participant_frames[s].position.point for s in slots if self.history.is_alive(s, after)}
             for slot in slots:
                 old, new = before.participant_frames[slot], after.participant_frames[slot]
                 places = (new.position.point, old.position.point)
@@ -90,9 +86,7 @@ class Witness:
     def _final_blow(self, last: Frame) -> Iterator[Deed]:
         """No event says who hit the nexus. Unless the losers gave up, the winners who stood at it did."""
         winner = self.played.winner
-        if winner is None or any(
-            player.game_ended_in_surrender for player in self.played.participants.values()
-        ):
+        if winner is None or any(player.game_ended_in_surrender for player in self.played.participants.values()):
             return
         nexus = next(b for b in LEAGUE.buildings if b.tier == "crystal" and b.side != winner)
         for slot in SLOTS[winner]:

@@ -14,14 +14,7 @@ TIERS = (
     "IRON", "BRONZE", "SILVER", "GOLD", "PLATINUM", "EMERALD", "DIAMOND", "MASTER", "GRANDMASTER", "CHALLENGER",
 )  # fmt: skip
 USED_EVENTS = frozenset(
-    [
-        "CHAMPION_KILL",
-        "BUILDING_KILL",
-        "TURRET_PLATE_DESTROYED",
-        "ELITE_MONSTER_KILL",
-        "ITEM_PURCHASED",
-        "GAME_END",
-    ]
+    ["CHAMPION_KILL", "BUILDING_KILL", "TURRET_PLATE_DESTROYED", "ELITE_MONSTER_KILL", "ITEM_PURCHASED", "GAME_END"]
 )
 
 Amount = Annotated[int, msgspec.Meta(ge=0, le=10**8)]
@@ -114,9 +107,7 @@ def decode_timeline(text: bytes | msgspec.Raw) -> Timeline:
         loose = msgspec.json.decode(text)
         for frame in loose["frames"]:
             if isinstance(frame, dict) and isinstance(events := frame.get("events"), list):
-                frame["events"] = [
-                    e for e in events if not isinstance(e, dict) or str(e.get("type")) in USED_EVENTS
-                ]
+                frame["events"] = [e for e in events if not isinstance(e, dict) or str(e.get("type")) in USED_EVENTS]
         timeline = msgspec.convert(loose, Timeline, strict=False)
     for frame in timeline.frames:
         frame.events = sorted((e for e in frame.events if e.type in USED_EVENTS), key=lambda e: e.timestamp)

@@ -47,19 +47,13 @@ def download_riot(
     api, progress_file = RiotApi(key, base_url), folder / f".progress-{server}-{tier.lower()}.json"
     try:
         progress = (
-            msgspec.json.decode(progress_file.read_bytes(), type=_Progress)
-            if progress_file.exists()
-            else _Progress()
+            msgspec.json.decode(progress_file.read_bytes(), type=_Progress) if progress_file.exists() else _Progress()
         )
     except msgspec.DecodeError:
-        raise TigError(
-            f"{progress_file}: damaged; delete it, and the matches on disk will still be kept"
-        ) from None
+        raise TigError(f"{progress_file}: damaged; delete it, and the matches on disk will still be kept") from None
 
     ladder, known = recent_matches(api, server, tier, progress.position), set(progress.ids)
-    pending = [
-        name for name in progress.ids if name not in progress.missing and not _is_complete(folder, name)
-    ]
+    pending = [name for name in progress.ids if name not in progress.missing and not _is_complete(folder, name)]
     held, new = len(known) - len(progress.missing) - len(pending), 0
     with tqdm(desc="Downloading", total=max(matches, held), initial=held, unit=" matches") as bar:
         while held < matches:
@@ -102,10 +96,7 @@ def _is_complete(folder: Path, match_id: str) -> bool:
 
 def _fetch(api: RiotApi, continent: str, match_id: str, tier: str, folder: Path) -> bool:
     # The timeline goes first, because a match file is of no use without one.
-    for kind, route in (
-        ("timeline", "/lol/match/v5/matches/{}/timeline"),
-        ("match", "/lol/match/v5/matches/{}"),
-    ):
+    for kind, route in (("timeline", "/lol/match/v5/matches/{}/timeline"), ("match", "/lol/match/v5/matches/{}")):
         if not (target := folder / f"{match_id}.{kind}.json").exists():
             document = anonymous(api.get(continent, route, match_id))
             if not (isinstance(document, dict) and isinstance(document.get("metadata"), dict)):

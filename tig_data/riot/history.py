@@ -58,9 +58,7 @@ class History:
             self.announcements.append(Announcement(time, OPPONENT[side], "kill", name))
         elif event.type == "BUILDING_KILL" and (building := building_of(event)):
             self._fell_ms[building] = time
-            self.announcements.append(
-                Announcement(time, OPPONENT[building.side], "tower", building_name(building))
-            )
+            self.announcements.append(Announcement(time, OPPONENT[building.side], "tower", building_name(building)))
         elif event.type == "ELITE_MONSTER_KILL" and (kind := monster_kind(event)):
             self._slain_ms.setdefault(event.monster_type, []).append(time)
             if side := SIDE_OF_TEAM.get(event.killer_team_id) or SIDE_OF_SLOT.get(event.killer_id):
@@ -74,9 +72,7 @@ class History:
         if death is None or stats.health <= 0:
             return stats.health > 0
         since_s, shortest_timer_s = (frame.timestamp - death.timestamp) / 1000, 4 + 2 * player.level
-        lies_there = (
-            death.position is not None and math.dist(death.position.point, player.position.point) < BODY_RANGE
-        )
+        lies_there = death.position is not None and math.dist(death.position.point, player.position.point) < BODY_RANGE
         is_body = lies_there and since_s < LONGEST_DEATH_S and stats.health < stats.health_max / 10
         return since_s >= shortest_timer_s and not is_body
 

@@ -27,9 +27,7 @@ class ImportReport:
     def __str__(self) -> str:
         lines = [f"Imported {self.matches:,} matches, {self.rows:,} rows."] if self.matches else []
         if self.without_match_file:
-            lines.append(
-                f"{self.without_match_file:,} had no match file, so their heroes and roles are unknown."
-            )
+            lines.append(f"{self.without_match_file:,} had no match file, so their heroes and roles are unknown.")
         by_reason = defaultdict(list)
         for skip in sorted(self.skipped):
             by_reason[skip.reason].append(f"  {skip.path}" + (f": {skip.detail}" if skip.detail else ""))
@@ -57,9 +55,7 @@ def import_riot(paths: Paths, output: PathLike, workers: int | None = None) -> I
                 report.without_match_file += not has_match_file
                 yield recording
         if not report.matches:
-            raise TigError(
-                f"no match imported. {'' if files else 'No JSON file was found.'}\n{report}".strip()
-            )
+            raise TigError(f"no match imported. {'' if files else 'No JSON file was found.'}\n{report}".strip())
 
     report.rows = write_recordings(recordings(), Path(output), files)
     return report
@@ -87,9 +83,7 @@ def _import_match(job: tuple[str, list[Entry]]) -> tuple[Recording | None, bool,
         played = PlayedMatch(timeline, match, next((e.started_ms for e in entries if e.started_ms), None))
         objection = played.objection() or ("duplicate", f"another copy of {match_id} was imported")
         if objection[0] == "duplicate":
-            recording = replay(
-                match_id, played, next((e.skill for e in entries if e.skill is not None), None)
-            )
+            recording = replay(match_id, played, next((e.skill for e in entries if e.skill is not None), None))
     for entry in entries:
         if not (recording and entry.path in used):
             unused.setdefault(entry.path, Skip(entry.path, *objection))

@@ -15,12 +15,7 @@ DIVISIONS = ("I", "II", "III", "IV")
 UNDIVIDED_TIERS = TIERS[-3:]
 
 # Ladders are kept by server, and matches by the server's continent.
-_SERVERS = {
-    "americas": "na1 br1 la1 la2",
-    "asia": "kr jp1",
-    "europe": "euw1 eun1 me1 tr1 ru",
-    "sea": "oc1 sg2 tw2 vn2",
-}
+_SERVERS = {"americas": "na1 br1 la1 la2", "asia": "kr jp1", "europe": "euw1 eun1 me1 tr1 ru", "sea": "oc1 sg2 tw2 vn2"}
 CONTINENTS = {server: continent for continent, servers in _SERVERS.items() for server in servers.split()}
 _NICKNAMES = {"eune": "eun1", "lan": "la1", "las": "la2", "oce": "oc1"}
 
@@ -49,9 +44,7 @@ def find_tier(tier: str) -> str:
     return wanted
 
 
-def recent_matches(
-    api: RiotApi, server: str, tier: str, start: Position
-) -> Iterator[tuple[list[str], Position]]:
+def recent_matches(api: RiotApi, server: str, tier: str, start: Position) -> Iterator[tuple[list[str], Position]]:
     """For each player from `start` on, their match ids and the position after them."""
     division, page, first = start
     while division < (1 if tier in UNDIVIDED_TIERS else len(DIVISIONS)):
@@ -71,11 +64,7 @@ def _players(api: RiotApi, server: str, tier: str, division: str, page: int) -> 
     if tier not in UNDIVIDED_TIERS:
         entries = api.get(server, "/lol/league/v4/entries/{}/{}/{}", QUEUE, tier, division, page=page)
     else:
-        league = (
-            api.get(server, f"/lol/league/v4/{tier.lower()}leagues/by-queue/{{}}", QUEUE)
-            if page == 1
-            else None
-        )
+        league = api.get(server, f"/lol/league/v4/{tier.lower()}leagues/by-queue/{{}}", QUEUE) if page == 1 else None
         entries = league.get("entries") if isinstance(league, dict) else None
     # Sorted, because an undivided league comes in no fixed order.
     return sorted(entry["puuid"] for entry in entries or () if isinstance(entry, dict) and entry.get("puuid"))

@@ -42,9 +42,7 @@ class PlayedMatch:
         """Roles of the teams that have all five. Slot order is no guide, and a partial set is Riot's guess."""
         roles: dict[int, Role] = {}
         for slots in SLOTS.values():
-            team = {
-                slot: role for slot in slots if (role := _ROLES.get(self.participants[slot].team_position))
-            }
+            team = {slot: role for slot in slots if (role := _ROLES.get(self.participants[slot].team_position))}
             roles |= team if len(set(team.values())) == len(slots) else {}
         return roles
 
@@ -97,8 +95,5 @@ class PlayedMatch:
         gold = min(player.total_gold for player in first.participant_frames.values())
         if first.timestamp == 0 and gold != START_GOLD:
             return f"players start with {gold} gold"
-        speeds = (
-            sorted(p.champion_stats.movement_speed for p in frame.participant_frames.values())
-            for frame in later
-        )
+        speeds = (sorted(p.champion_stats.movement_speed for p in frame.participant_frames.values()) for frame in later)
         return "players move as fast as in URF" if all(speed[1] > URF_SPEED for speed in speeds) else None

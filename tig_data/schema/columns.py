@@ -36,9 +36,7 @@ def conform(value: pl.Expr, dtype: pl.DataType, target: pl.DataType) -> pl.Expr:
     if isinstance(dtype, pl.Struct) and isinstance(target, pl.Struct):
         present = dtype.to_schema()
         fields = {
-            name: conform(value.struct[name], present[name](), wanted())
-            if name in present
-            else pl.lit(None, wanted)
+            name: conform(value.struct[name], present[name](), wanted()) if name in present else pl.lit(None, wanted)
             for name, wanted in target.to_schema().items()
         }
         return pl.when(value.is_not_null()).then(pl.struct(**fields))  # type: ignore[call-overload,no-any-return]
@@ -62,14 +60,10 @@ def _breaks_if_present(value: pl.Expr, dtype: pl.DataType, schema: Schema) -> pl
     if isinstance(dtype, pl.Struct) and "object" in types:
         present, known = pl.Schema(dtype.to_schema()), schema["properties"]
         faults = (
-            breaks(value.struct[name], inner, known[name])
-            if name in known
-            else value.struct[name].is_not_null()
+            breaks(value.struct[name], inner, known[name]) if name in known else value.struct[name].is_not_null()
             for name, inner in present.items()
         )
-        return pl.any_horizontal(
-            pl.lit(any(name not in present for name in schema.get("required", ()))), *faults
-        )
+        return pl.any_horizontal(pl.lit(any(name not in present for name in schema.get("required", ()))), *faults)
     if isinstance(dtype, pl.List | pl.Array) and "array" in types:
         items = value.cast(pl.List(dtype.inner))
         faulty = items.list.eval(breaks(pl.element(), dtype.inner, schema["items"])).list.any()
@@ -80,9 +74,5 @@ def _breaks_if_present(value: pl.Expr, dtype: pl.DataType, schema: Schema) -> pl
         return outside | (number % 1 != 0) if "integer" in types and not dtype.is_integer() else outside
     if isinstance(dtype, pl.String | pl.Categorical | pl.Enum) and "string" in types:
         text = value.cast(pl.String)
-        return (
-            ~text.is_in(schema["enum"])
-            if "enum" in schema
-            else text.str.len_chars() < schema.get("minLength", 0)
-        )
+        return ~text.is_in(schema["enum"]) if "enum" in schema else text.str.len_chars() < schema.get("minLength", 0)
     return pl.lit(not (dtype == pl.Boolean and "boolean" in types))

@@ -61,9 +61,7 @@ class Checker:
         if keyword == "required":
             for name in schema["required"]:
                 if name not in value:
-                    yield Fault(
-                        _child(field, name), f"missing; expected {_expected(schema['properties'][name])}"
-                    )
+                    yield Fault(_child(field, name), f"missing; expected {_expected(schema['properties'][name])}")
         elif keyword == "additionalProperties":
             known = {name: name for name in schema["properties"]}
             for name in value:
@@ -77,9 +75,7 @@ class Checker:
             )
 
 
-def column_faults(
-    rows: pl.LazyFrame, name: str, schema: Schema, is_json: bool
-) -> Iterator[tuple[int, Fault]]:
+def column_faults(rows: pl.LazyFrame, name: str, schema: Schema, is_json: bool) -> Iterator[tuple[int, Fault]]:
     """The faults of a column, by row index. Typed columns are screened by Polars, and only suspects explained."""
     checker = Checker(schema, name)
     suspects = rows.select(value=pl.col(name)).with_row_index()

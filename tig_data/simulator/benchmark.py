@@ -21,9 +21,7 @@ ROWS_PER_MATCH = 30
 STATE_EVERY_S = 29  # a bundle keeps one state a minute, so recording every second would be waste
 
 
-def simulate_bundle(
-    output: PathLike, seed: int = SEED, scale: float = 1, workers: int | None = None
-) -> Bundle:
+def simulate_bundle(output: PathLike, seed: int = SEED, scale: float = 1, workers: int | None = None) -> Bundle:
     """Simulate, relabel and bundle. The defaults give the built-in bundle."""
     check_bundle_output(Path(output))
     # A match's id decides its split, so only the ids that each split needs are played.

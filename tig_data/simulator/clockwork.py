@@ -34,9 +34,7 @@ def _spawn_waves(world: World) -> None:
         return
     stage = max([1, *(factor for start_s, factor in rules.stronger_from_s.items() if world.now_s >= start_s)])
     for (side, lane), waves in world.waves.items():
-        strength = stage * max(
-            [1, *(RULES.monsters[buff].waves for hero in world.teams[side] for buff in hero.buffs)]
-        )
+        strength = stage * max([1, *(RULES.monsters[buff].waves for hero in world.teams[side] for buff in hero.buffs)])
         waves.append(Wave(side, lane, ROADS[lane].point(side, 0), strength, rules.health * strength))
 
 

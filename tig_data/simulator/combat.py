@@ -85,9 +85,7 @@ def earn(hero: Hero, gold: float) -> None:
 
 def _die(world: World, hero: Hero) -> None:
     timer = RULES.hero.death_s
-    hero.respawn_s = world.now_s + round(
-        min(timer.first + timer.per_minute * world.now_s / 60, timer.longest)
-    )
+    hero.respawn_s = world.now_s + round(min(timer.first + timer.per_minute * world.now_s / 60, timer.longest))
     hero.health, hero.deaths, hero.buffs, hero.recalling_s = 0, hero.deaths + 1, {}, 0
     world.living[hero.side].remove(hero)
     world.announce(OPPONENT[hero.side], "kill", hero.name)

@@ -50,9 +50,7 @@ class Match:
         if world.now_s % RULES.decide_every_s == 0:
             self._orders = {hero: self._decide(hero) for hero in living}
         # All choose their move before any makes it, and hits land in a random order.
-        moves = [
-            (hero, next_move(self._orders[hero], hero, world)) for hero in living if hero in self._orders
-        ]
+        moves = [(hero, next_move(self._orders[hero], hero, world)) for hero in living if hero in self._orders]
         deeds = [deed for hero, move in moves for deed in _deeds(hero, move.to, move.victim)]
         for hero, move in moves:
             hero.at = move.to
@@ -87,6 +85,4 @@ def _deeds(hero: Hero, to: Point, victim: Victim | None) -> Iterator[Deed]:
 def _target(victim: Victim) -> Target:
     if isinstance(victim, Wave):
         return "attacking_minion" if victim.besieging else "minion"
-    return (
-        "hero" if isinstance(victim, Hero) else "building" if isinstance(victim, Tower) else victim.spawn.kind
-    )
+    return "hero" if isinstance(victim, Hero) else "building" if isinstance(victim, Tower) else victim.spawn.kind

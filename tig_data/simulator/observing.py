@@ -16,9 +16,7 @@ def team_states(world: World) -> dict[Side, GameState]:
     snapshot = fog.Snapshot(
         time_ms=1000 * world.now_s,
         heroes={side: [_hero(hero, world.now_s) for hero in team] for side, team in world.teams.items()},
-        standing={
-            b: math.ceil(100 * tower.health / RULES.tower.health[b.tier]) for b, tower in world.towers.items()
-        },
+        standing={b: math.ceil(100 * tower.health / RULES.tower.health[b.tier]) for b, tower in world.towers.items()},
         monsters={side: [_monster(monster, side, world) for monster in world.monsters] for side in SIDES},
         announcements=world.announcements,
         waves=[_wave(wave) for wave in leading],
@@ -54,11 +52,7 @@ def _hero(hero: Hero, now_s: int) -> Ally:
 def _wave(wave: Wave) -> fog.Wave:
     progress = min(round(100 * wave.walked / ROADS[wave.lane].length), 100)
     return fog.Wave(
-        wave.side,
-        wave.lane,
-        wave.minions,
-        _rounded(wave.at),
-        progress if wave.side == "blue" else 100 - progress,
+        wave.side, wave.lane, wave.minions, _rounded(wave.at), progress if wave.side == "blue" else 100 - progress
     )
 
 
@@ -69,9 +63,7 @@ def _monster(monster: Monster, side: Side, world: World) -> state.Monster:
         return _described(kind, zone, False, None)
     if due_s > world.now_s:
         return _described(kind, zone, False, due_s - world.now_s)
-    if kind in DRAGONS or any(
-        math.dist(h.at, monster.at) <= HOK.ranges.hero_sight for h in world.living[side]
-    ):
+    if kind in DRAGONS or any(math.dist(h.at, monster.at) <= HOK.ranges.hero_sight for h in world.living[side]):
         return _described(kind, zone, True, None)
     return _described(kind, zone, None, None)
 

@@ -14,13 +14,9 @@ from tig_data.simulator.world import Hero, Monster, Tower, Wave, World
 
 Thing = TypeVar("Thing", Hero, Wave, Tower, Monster)
 
-_ZONES: dict[str, Zone] = {
-    action(zone): zone for zone in get_args(Zone) for action in (fight_action, group_action)
-}
+_ZONES: dict[str, Zone] = {action(zone): zone for zone in get_args(Zone) for action in (fight_action, group_action)}
 _ZONES |= {"ally_high_ground_minions": "ally_base", "enemy_high_ground_minions": "enemy_base"}
-_LANES: dict[str, Lane] = {
-    key: lane for key in BY_KEY for lane in LANES if lane in key and "river" not in key
-}
+_LANES: dict[str, Lane] = {key: lane for key in BY_KEY for lane in LANES if lane in key and "river" not in key}
 
 
 class Order(NamedTuple):
@@ -39,14 +35,9 @@ def order_for(action: str, state: GameState, hero: Hero, world: World) -> Order:
     """Give an action its place. Of the world, this reads only what the hero's team knows."""
     category, lane, zone, side = BY_KEY[action].category, _LANES.get(action), _ZONES.get(action), hero.side
     if category in ("dragon", "buff", "jungle"):
-        options = [
-            m
-            for m in world.monsters
-            if monster_action(m.spawn.kind, HOK.nearest_side(m.at) == side) == action
-        ]
+        options = [m for m in world.monsters if monster_action(m.spawn.kind, HOK.nearest_side(m.at) == side) == action]
         monster = min(
-            options,
-            key=lambda m: max(m.known_due_s[side] - world.now_s, math.dist(m.at, hero.at) / RULES.hero.speed),
+            options, key=lambda m: max(m.known_due_s[side] - world.now_s, math.dist(m.at, hero.at) / RULES.hero.speed)
         )
         return Order(category, monster.at, monster=monster)
     if category == "hero" and (seen := [(e.x or 0, e.y or 0) for e in state.enemies if e.zone == zone]):
@@ -56,16 +47,12 @@ def order_for(action: str, state: GameState, hero: Hero, world: World) -> Order:
         waves = [wave for wave in state.minion_waves or () if wave.team == whose]
         lane = min(waves, key=lambda wave: sign * (wave.progress_pct or 0)).lane if waves else "mid"
     if action == "crystal":
-        lane = next(
-            (lane for lane in LANES if world.fronts[OPPONENT[side], lane].building.tier == "crystal"), "mid"
-        )
+        lane = next((lane for lane in LANES if world.fronts[OPPONENT[side], lane].building.tier == "crystal"), "mid")
     if action == "defend_crystal":
         return Order(category, ROADS["mid"].point(side, 0))
     if lane is not None:
         return Order(
-            category,
-            world.fronts[side, lane].at if category == "defense" else _frontline(world, side, lane),
-            lane,
+            category, world.fronts[side, lane].at if category == "defense" else _frontline(world, side, lane), lane
         )
     if zone is not None and zone.endswith("jungle"):  # lie in wait with whoever is there already
         there = [mate.at for mate in world.living[side] if HOK.zone(mate.at, side) == zone]
@@ -87,12 +74,8 @@ def next_move(order: Order, hero: Hero, world: World) -> Move:
     if foe and (category == "hero" or (in_reach and world.now_s - hero.attacked_s <= 1)):
         return _attack(hero, _weakest_near(hero, world) or foe, world)
     if order.monster:
-        is_there = (
-            order.monster.is_up(world.now_s) and math.dist(hero.at, order.place) <= HOK.ranges.hero_sight
-        )
-        return (
-            _attack(hero, order.monster, world) if is_there else _walk(hero, order.place, world, stop_short=3)
-        )
+        is_there = order.monster.is_up(world.now_s) and math.dist(hero.at, order.place) <= HOK.ranges.hero_sight
+        return _attack(hero, order.monster, world) if is_there else _walk(hero, order.place, world, stop_short=3)
     if category == "defense":
         if foe and math.dist(foe.at, order.place) <= HOK.ranges.defence:
             return _attack(hero, foe, world)
@@ -114,11 +97,7 @@ def _retreat(hero: Hero, foe: Hero | None, world: World) -> Move:
     """Recall where it is safe to stand still, else run for home."""
     home = HOK.fountains[hero.side]
     is_chased = foe is not None and math.dist(foe.at, hero.at) <= RULES.hero.reach + RULES.hero.speed
-    if (
-        is_chased
-        or math.dist(hero.at, home) < RULES.hero.speed * RULES.hero.recall_s
-        or _under_fire(hero, world)
-    ):
+    if is_chased or math.dist(hero.at, home) < RULES.hero.speed * RULES.hero.recall_s or _under_fire(hero, world):
         hero.recalling_s = 0
         return _walk(hero, home, world)
     hero.recalling_s += 1
@@ -126,10 +105,7 @@ def _retreat(hero: Hero, foe: Hero | None, world: World) -> Move:
 
 
 def _under_fire(hero: Hero, world: World) -> bool:
-    return (
-        _nearest((world.fronts[OPPONENT[hero.side], lane] for lane in LANES), hero.at, RULES.tower.reach)
-        is not None
-    )
+    return _nearest((world.fronts[OPPONENT[hero.side], lane] for lane in LANES), hero.at, RULES.tower.reach) is not None
 
 
 def _attack(hero: Hero, victim: Victim, world: World) -> Move:
@@ -153,9 +129,7 @@ def _frontline(world: World, side: Side, lane: Lane) -> Point:
 
 
 def _weakest_near(hero: Hero, world: World) -> Hero | None:
-    near = [
-        foe for foe in world.living[OPPONENT[hero.side]] if math.dist(foe.at, hero.at) <= RULES.hero.reach
-    ]
+    near = [foe for foe in world.living[OPPONENT[hero.side]] if math.dist(foe.at, hero.at) <= RULES.hero.reach]
     return min(near, key=lambda foe: foe.health, default=None)
 
 

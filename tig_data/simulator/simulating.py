@@ -27,17 +27,11 @@ def simulate(
     workers: int | None = None,
 ) -> int:
     """Write the frames of simulated matches, and count their rows. Each match draws its level from `skill`."""
-    return simulate_named(
-        [match_id(seed, number) for number in range(matches)], output, skill, state_every_s, workers
-    )
+    return simulate_named([match_id(seed, number) for number in range(matches)], output, skill, state_every_s, workers)
 
 
 def simulate_named(
-    match_ids: Sequence[str],
-    output: PathLike,
-    skill: tuple[float, float],
-    state_every_s: int,
-    workers: int | None,
+    match_ids: Sequence[str], output: PathLike, skill: tuple[float, float], state_every_s: int, workers: int | None
 ) -> int:
     if not (match_ids and 0 <= skill[0] <= skill[1] <= 1 and state_every_s >= 1):
         raise TigError(
@@ -55,13 +49,8 @@ def record_scripted(match_id: str, skill: tuple[float, float], state_every_s: in
     """A match between scripted players. Its id is its seed, so any match can be played again on its own."""
     random = Random(match_id)
     level = random.uniform(*skill)
-    skills = [
-        round(min(max(level + SKILL_SPREAD * random.uniform(-1, 1), skill[0]), skill[1]), 2)
-        for _ in range(10)
-    ]
-    return record(
-        match_id, Match([scripted_player(own, random) for own in skills], random), skills, state_every_s
-    )
+    skills = [round(min(max(level + SKILL_SPREAD * random.uniform(-1, 1), skill[0]), skill[1]), 2) for _ in range(10)]
+    return record(match_id, Match([scripted_player(own, random) for own in skills], random), skills, state_every_s)
 
 
 def record(
@@ -76,14 +65,10 @@ def record(
                 result.add_state(state)
         time_ms, standing = 1000 * world.now_s, list(world.towers)
         for hero, target, at in match.play_second():
-            if target is None and stands_in_group(
-                HOK, hero.side, at, [mate.at for mate in world.living[hero.side]]
-            ):
+            if target is None and stands_in_group(HOK, hero.side, at, [mate.at for mate in world.living[hero.side]]):
                 target = "teammates"
             if target is not None:
                 result.detections.add((hero.slot, time_ms, detect(HOK, hero.side, target, at, standing)))
     for hero, skill in zip(world.heroes, skills, strict=True):
-        result.players.append(
-            recording.Player(hero.slot, hero.side, world.winner and world.winner == hero.side, skill)
-        )
+        result.players.append(recording.Player(hero.slot, hero.side, world.winner and world.winner == hero.side, skill))
     return result

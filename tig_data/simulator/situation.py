@@ -28,9 +28,7 @@ class Situation:
         self.numbers = len(self.team) - self.living_foes
         self.waves = {(wave.team, wave.lane): wave for wave in state.minion_waves or ()}
         # States list towers and monsters in the order of the game's file, which has their positions.
-        self.monsters: list[tuple[Spawn, Monster]] = list(
-            zip(HOK.monsters, state.monsters or (), strict=True)
-        )
+        self.monsters: list[tuple[Spawn, Monster]] = list(zip(HOK.monsters, state.monsters or (), strict=True))
         self.fronts: dict[tuple[Team, Lane], Building] = {}
         for building, tower in zip(HOK.buildings, state.towers or (), strict=True):
             if tower.standing:
@@ -50,9 +48,7 @@ class Situation:
 
         def strength(fighters: list[Fighter], team: Team) -> float:
             towers = sum([math.dist(self.fronts[team, lane].at, point) < 9 for lane in LANES])
-            return sum([f.strength for f in near(fighters, point, reach)]) + min(towers, 1) * (
-                6 + self.seconds / 120
-            )
+            return sum([f.strength for f in near(fighters, point, reach)]) + min(towers, 1) * (6 + self.seconds / 120)
 
         return strength(self.team, "ally") / max(strength(self.foes, "enemy"), 0.1)
 

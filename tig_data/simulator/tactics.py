@@ -89,14 +89,8 @@ def take_dragon(s: Situation) -> Iterator[str]:
     dragons = [(spawn, m) for spawn, m in s.monsters if spawn.kind in DRAGONS and (m.spawns_in_s or 0) < 12]
     for spawn, monster in sorted(dragons, key=lambda pair: DRAGONS.index(pair[0].kind)):
         is_early, is_contested = s.seconds < LANING_ENDS_S, near(s.foes, spawn.at, 10)
-        is_ready = s.numbers >= (
-            0 if is_contested or s.gold_lead > -0.02 or spawn.kind == "dragon_king" else 1
-        )
-        if (
-            is_ready
-            and s.me.health >= 50
-            and (s.me.role == "jungle" or s.is_nearest(spawn.at, 3 if is_early else 4))
-        ):
+        is_ready = s.numbers >= (0 if is_contested or s.gold_lead > -0.02 or spawn.kind == "dragon_king" else 1)
+        if is_ready and s.me.health >= 50 and (s.me.role == "jungle" or s.is_nearest(spawn.at, 3 if is_early else 4)):
             has_company = len(near(s.team, spawn.at, 14)) >= (2 if is_early else 3)
             yield spawn.kind if monster.alive and has_company else group_action(monster.zone)
             return
@@ -113,19 +107,12 @@ def press(s: Situation) -> Iterator[str]:
 
 def team_up(s: Situation) -> Iterator[str]:
     """After laning, all but the clash laner move as one while the jungle is bare: pushing if ahead, else lying low."""
-    if (
-        s.seconds < LANING_ENDS_S
-        or s.me.role == "top"
-        or (s.me.role == "jungle"
-        and any(_camps(s, "ally_jungle")))
-    ):
+    if s.seconds < LANING_ENDS_S or s.me.role == "top" or (s.me.role == "jungle" and any(_camps(s, "ally_jungle"))):
         return
     unseen = s.living_foes - len(s.foes)
     if s.numbers <= -2:
         yield (
-            "ally_high_ground_group"
-            if s.fronts["ally", "mid"].tier in ("base", "crystal")
-            else "allied_jungle_group"
+            "ally_high_ground_group" if s.fronts["ally", "mid"].tier in ("base", "crystal") else "allied_jungle_group"
         )
     elif s.gold_lead > 0 or s.numbers > 0:
         lane = min(LANES, key=lambda lane: _push_cost(s, lane))
@@ -149,9 +136,7 @@ def farm(s: Situation) -> Iterator[str]:
         if s.seconds > RULES.tower.protected_until_s and s.gold_lead > -0.03:
             yield from _camps(s, "enemy_jungle")
     lane = HOME_LANE.get(s.me.role) or HOK.nearest_lane(s.me.at)
-    if (
-        s.wave_distance("enemy", lane, s.me.at) > 14
-    ):  # nothing to clear, so there is time for a monster nearby
+    if s.wave_distance("enemy", lane, s.me.at) > 14:  # nothing to clear, so there is time for a monster nearby
         yield from _camps(s, "top_river", "bot_river", "enemy_jungle", within=24 if s.seconds > 25 else 0)
     yield from _push(s, lane)
 

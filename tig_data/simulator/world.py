@@ -81,9 +81,7 @@ class World:
         }
         self.heroes = [*self.teams["blue"], *self.teams["red"]]
         self.living = {side: list(team) for side, team in self.teams.items()}
-        self.waves: dict[tuple[Side, Lane], list[Wave]] = {
-            (side, lane): [] for side in SIDES for lane in LANES
-        }
+        self.waves: dict[tuple[Side, Lane], list[Wave]] = {(side, lane): [] for side in SIDES for lane in LANES}
         self.monsters = [Monster(s, s.at, s.first_s, dict.fromkeys(SIDES, s.first_s)) for s in HOK.monsters]
         self.towers = {b: Tower(b, b.at, RULES.tower.health[b.tier]) for b in HOK.buildings}
         self.fronts = self.find_fronts()

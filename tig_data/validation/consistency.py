@@ -22,9 +22,7 @@ def state_digest(state: pl.Expr) -> list[pl.Expr]:
     """All that these rules need of a state, so that states needn't stay in memory. Towers are bits."""
     tower = pl.element().struct
     name = pl.concat_str(tower["team"], tower["lane"].fill_null("-"), tower["tier"], separator=" ")
-    bit = name.replace_strict(
-        {" ".join(key): 2**number for number, key in enumerate(_TOWERS)}, return_dtype=pl.Int64
-    )
+    bit = name.replace_strict({" ".join(key): 2**number for number, key in enumerate(_TOWERS)}, return_dtype=pl.Int64)
     towers = state.struct["towers"].list
     return [
         pl.when(state.is_not_null()).then(state.hash()).alias("state"),
@@ -47,9 +45,7 @@ def consistency_hits(
         .rows()
     ):
         expected = rules.key if find_game(name) else " or ".join(g.key for g in all_games())
-        yield Hit(
-            index, "one-game", "game", f"found {shown(name)}, expected {expected}; a table holds one game"
-        )
+        yield Hit(index, "one-game", "game", f"found {shown(name)}, expected {expected}; a table holds one game")
     for column in ("action", "label"):
         offered = [key for key in rules.actions if candidates is None or key in candidates]
         for index, key in rows.filter(~pl.col(column).is_in(offered)).select("index", column).rows():
@@ -70,9 +66,7 @@ def consistency_hits(
     # Before anyone has moved, different matches may well look the same.
     start = pl.when(pl.col("clock_ms") == 0).then(pl.concat_str(PLAYER, separator="\0")).otherwise(pl.lit(""))
     for index, value, usual, other in _dissent(rows.with_columns(start=start), "label", "state", "start"):
-        yield Hit(
-            index, "conflicting-labels", "label", f"{value}, but the same state is {usual} in {place(other)}"
-        )
+        yield Hit(index, "conflicting-labels", "label", f"{value}, but the same state is {usual} in {place(other)}")
     for index, value, _, other in _dissent(rows, "won", *PLAYER):
         yield Hit(
             index,
@@ -82,10 +76,7 @@ def consistency_hits(
         )
     for index, value, usual, other in _dissent(rows, "split", "match_id"):
         yield Hit(
-            index,
-            "match-in-two-splits",
-            "match_id",
-            f"in {shown(value)} here, and in {shown(usual)} in {place(other)}",
+            index, "match-in-two-splits", "match_id", f"in {shown(value)} here, and in {shown(usual)} in {place(other)}"
         )
     yield from _returning_towers(rows, rules, place)
 
@@ -111,11 +102,7 @@ def _dissent(rows: pl.DataFrame, column: str, *keys: str) -> list[tuple[int, obj
     """Rows that differ from most of their group (of equals, from the first): index, value, the usual, and its row."""
     rows = rows.select("index", column, *keys).drop_nulls()
     votes = rows.group_by(*keys, column).agg(votes=pl.len(), other=pl.col("index").min())
-    usual = (
-        votes.sort("votes", "other", descending=[True, False])
-        .unique(keys, keep="first")
-        .rename({column: "usual"})
-    )
+    usual = votes.sort("votes", "other", descending=[True, False]).unique(keys, keep="first").rename({column: "usual"})
     return (
         rows.join(usual, on=keys)
         .filter(pl.col(column) != pl.col("usual"))
@@ -125,25 +112,16 @@ def _dissent(rows: pl.DataFrame, column: str, *keys: str) -> list[tuple[int, obj
 
 
 def _returning_towers(rows: pl.DataFrame, game: Game, place: Place) -> Iterator[Hit]:
-    gone_for_good = sum(
-        2**number for number, (*_, tier) in enumerate(_TOWERS) if tier not in game.rebuilt_after_s
-    )
+    gone_for_good = sum(2**number for number, (*_, tier) in enumerate(_TOWERS) if tier not in game.rebuilt_after_s)
     ordered = (
-        rows.select("index", *PLAYER, "time_ms", "standing", "fallen")
-        .drop_nulls()
-        .sort(*PLAYER, "time_ms", "index")
+        rows.select("index", *PLAYER, "time_ms", "standing", "fallen").drop_nulls().sort(*PLAYER, "time_ms", "index")
     )
     is_same_player = pl.all_horizontal(pl.col(name) == pl.col(name).shift() for name in PLAYER)
     returned = pl.when(is_same_player).then(pl.col("standing") & pl.col("fallen").shift() & gone_for_good)
     for index, bits, earlier in (
-        ordered.select("index", bits=returned, earlier=pl.col("index").shift())
-        .filter(pl.col("bits") > 0)
-        .rows()
+        ordered.select("index", bits=returned, earlier=pl.col("index").shift()).filter(pl.col("bits") > 0).rows()
     ):
         name = " ".join(part for part in _TOWERS[bits.bit_length() - 1] if part != "-")
         yield Hit(
-            index,
-            "tower-returns",
-            "state.towers",
-            f"the {name} tower stands, but had fallen in {place(earlier)}",
+            index, "tower-returns", "state.towers", f"the {name} tower stands, but had fallen in {place(earlier)}"
         )

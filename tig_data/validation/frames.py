@@ -21,17 +21,11 @@ _COMPARED = ("id", "match_id", "player_id", "time_ms", "action", "label", "game"
 
 def check_table(table: Table, manifest: BundleManifest | None = None) -> tuple[Report, set[int]]:
     """The report, and the indices of the rows to reject."""
-    report = Report(
-        "bundle" if manifest else "frames", table.height + sum(len(part.broken) for part in table.parts)
-    )
+    report = Report("bundle" if manifest else "frames", table.height + sum(len(part.broken) for part in table.parts))
     for part in table.parts:
-        report.findings += [
-            Finding("unreadable", line, None, cause, str(part.path)) for line, cause in part.broken
-        ]
+        report.findings += [Finding("unreadable", line, None, cause, str(part.path)) for line, cause in part.broken]
     if not table.height:
-        report.findings = report.findings or [
-            Finding("unreadable", None, None, "it holds no rows", str(table))
-        ]
+        report.findings = report.findings or [Finding("unreadable", None, None, "it holds no rows", str(table))]
         report.rejected = report.rows
         return report, set()
 
@@ -43,22 +37,16 @@ def check_table(table: Table, manifest: BundleManifest | None = None) -> tuple[R
     hits += [Hit(0, "schema", column, missing_columns([column], table.names, present)) for column in missing]
     for column in set(IN_EVERY_BUNDLE_ROW) - set(missing) if manifest else ():
         empty = table.rows.select(pl.col(table.names[column]).is_null().arg_true()).collect().to_series()
-        hits += [
-            Hit(index, "schema", column, "found null; every row of a bundle needs one") for index in empty
-        ]
+        hits += [Hit(index, "schema", column, "found null; every row of a bundle needs one") for index in empty]
 
     # A faulty cell becomes null, so that it sets off no other rule and the rest of its row is still checked.
     sound = _without(table, faulty)
     typed = sound.rows.select(
-        *map(sound.typed, (*_COMPARED, "state")),
-        split=_splits(table, manifest),
-        others=_other_columns_hash(table),
+        *map(sound.typed, (*_COMPARED, "state")), split=_splits(table, manifest), others=_other_columns_hash(table)
     ).with_row_index()
     rows = typed.with_columns(state_digest(pl.col("state"))).collect()
     is_whole = ~pl.col("index").is_in([index for index, _ in faulty]) & (not missing)
-    rows = rows.with_columns(
-        content=pl.when(is_whole).then(pl.struct(*_COMPARED[1:], "state", "others").hash())
-    )
+    rows = rows.with_columns(content=pl.when(is_whole).then(pl.struct(*_COMPARED[1:], "state", "others").hash()))
 
     def place(index: int) -> str:
         part, number = table.locate(index)
@@ -71,9 +59,7 @@ def check_table(table: Table, manifest: BundleManifest | None = None) -> tuple[R
         part, number = table.locate(hit.row)
         report.findings.append(Finding(hit.rule, number, hit.field or None, hit.message, str(part.path)))
     report.findings.sort(key=lambda finding: (finding.file, finding.row or 0))
-    report.warnings = [
-        Finding(rule, None, field, message, str(table)) for rule, field, message in skews(rows)
-    ]
+    report.warnings = [Finding(rule, None, field, message, str(table)) for rule, field, message in skews(rows)]
     rejected = set(range(table.height)) if missing else {hit.row for hit in hits}
     report.rejected = len(rejected) + report.rows - table.height
     return report, rejected
@@ -91,12 +77,8 @@ def _without(table: Table, cells: set[tuple[int, str]]) -> Table:
 def _splits(table: Table, manifest: BundleManifest | None) -> pl.Expr:
     if manifest:
         split_of = {file.path.rpartition("/")[2]: file.split for file in manifest.files}
-        return pl.lit(
-            pl.concat(pl.repeat(split_of[p.path.name], len(p.numbers), eager=True) for p in table.parts)
-        )
-    return (
-        pl.col("split") if table.rows.collect_schema().get("split") == pl.String else pl.lit(None, pl.String)
-    )
+        return pl.lit(pl.concat(pl.repeat(split_of[p.path.name], len(p.numbers), eager=True) for p in table.parts))
+    return pl.col("split") if table.rows.collect_schema().get("split") == pl.String else pl.lit(None, pl.String)
 
 
 def _other_columns_hash(table: Table) -> pl.Expr:

@@ -32,10 +32,7 @@ def schema_hit(index: int, fault: Fault) -> Hit:
     if fault.field.startswith("detections") or not _OUTCOME.search(re.sub(r"[\W_]", "", name.lower())):
         return Hit(index, "schema", fault.field, fault.message)
     return Hit(
-        index,
-        "outcome-in-state",
-        fault.field,
-        "the player could not know this; move it to a column beside the state",
+        index, "outcome-in-state", fault.field, "the player could not know this; move it to a column beside the state"
     )
 
 
@@ -53,9 +50,7 @@ def leaky(state: pl.Expr) -> pl.Expr:
 
 def state_hits(rows: pl.LazyFrame) -> Iterator[Hit]:
     """Of rows with an `index` and a valid `state`."""
-    for batch in (
-        rows.select("index", "state").filter(leaky(pl.col("state"))).collect_batches(chunk_size=1000)
-    ):
+    for batch in rows.select("index", "state").filter(leaky(pl.col("state"))).collect_batches(chunk_size=1000):
         for index, state in batch.iter_rows():
             texts = {"state.main_player.name": state["main_player"]["name"]}
             for part, name in (("allies", "name"), ("enemies", "name"), ("recent_events", "target")):
@@ -64,9 +59,7 @@ def state_hits(rows: pl.LazyFrame) -> Iterator[Hit]:
                 if text and re.search(ACCOUNT_VALUE, text):
                     yield Hit(index, "account-details", field, f"found {REDACTED}, expected a hero's name")
             for number, enemy in enumerate(state["enemies"]):
-                if not enemy["visible"] and (
-                    shown := [name for name in SEEN_ONLY if enemy[name] is not None]
-                ):
+                if not enemy["visible"] and (shown := [name for name in SEEN_ONLY if enemy[name] is not None]):
                     message = f"{', '.join(shown)} given for an enemy that is not visible; set to null"
                     yield Hit(index, "unseen-enemy", f"state.enemies[{number}].{shown[0]}", message)
 
@@ -89,9 +82,7 @@ def account_hits(column: pl.Series, is_json: bool = False) -> Iterator[Hit]:
 
 def _tells_account(piece: str) -> bool:
     text = piece.rstrip(": \t\r\n")[1:-1]
-    return (piece.endswith(":") and is_account_field(text)) or re.search(
-        ACCOUNT_VALUE, text[:500]
-    ) is not None
+    return (piece.endswith(":") and is_account_field(text)) or re.search(ACCOUNT_VALUE, text[:500]) is not None
 
 
 def _is_account(text: pl.Expr) -> pl.Expr:

@@ -72,9 +72,7 @@ class Report:
                 firsts.setdefault((finding.field or "").translate(_NO_DIGITS), finding)
             examples = list(dict.fromkeys([*firsts.values(), *findings[:EXAMPLES]]))[:EXAMPLES]
             lines += [title, *(f"  {_place(finding)}: {finding.message}" for finding in examples)]
-            lines += [f"  ... and {len(findings) - EXAMPLES:,} more; --json lists all"] * (
-                len(findings) > EXAMPLES
-            )
+            lines += [f"  ... and {len(findings) - EXAMPLES:,} more; --json lists all"] * (len(findings) > EXAMPLES)
         size = f"{self.rows:,} row{'s' * (self.rows != 1)}"
         verdict = (
             f"Valid {self.kind}: {size}."

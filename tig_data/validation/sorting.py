@@ -23,9 +23,7 @@ def write_sorted(table: Table, rejected: set[int], output: Path) -> None:
         name.with_suffix("") if name.suffix.lower() == ".gz" and name.with_suffix("") not in names else name
         for name in names
     ]
-    with new_folder(
-        output, table.paths, [output / pile / name for pile in PILES for name in names]
-    ) as folder:
+    with new_folder(output, table.paths, [output / pile / name for pile in PILES for name in names]) as folder:
         start = 0
         for part, name in zip(table.parts, names, strict=True):
             indices = {index for index in range(len(part.numbers)) if start + index in rejected}

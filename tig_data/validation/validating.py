@@ -25,9 +25,7 @@ from tig_data.validation.report import Finding, Report
 from tig_data.validation.sorting import write_sorted
 
 
-def validate(
-    source: Paths, columns: Mapping[str, str] | None = None, sort_into: PathLike | None = None
-) -> Report:
+def validate(source: Paths, columns: Mapping[str, str] | None = None, sort_into: PathLike | None = None) -> Report:
     """Check frames, a bundle, a state or a priority table. `sort_into` gets the rows in good/ and rejected/."""
     paths, columns = as_paths(source), columns or {}
     check_mapping(columns)
@@ -47,14 +45,11 @@ def validate(
     except TigError as error:
         rule = "format-version" if isinstance(error, NewerFormatError) else "unreadable"
         report = Report(
-            kind,
-            findings=[Finding(rule, None, None, str(error).removeprefix(f"{paths[0]}: "), str(paths[0]))],
+            kind, findings=[Finding(rule, None, None, str(error).removeprefix(f"{paths[0]}: "), str(paths[0]))]
         )
     if sort_into is not None:
         if table is None:
-            raise TigError(
-                f"{report}\nOnly the rows of a readable table can be sorted into good and rejected."
-            )
+            raise TigError(f"{report}\nOnly the rows of a readable table can be sorted into good and rejected.")
         write_sorted(table, rejected, Path(sort_into))
     return report
 
@@ -66,17 +61,10 @@ def check_state(path: Path) -> Report:
         return Report("state", 1, [Finding("unreadable", 1, None, str(error), str(path))], rejected=1)
     hits = [schema_hit(0, fault) for fault in Checker(json_schema("game_state")).faults(document)]
     if not hits:
-        row = pl.LazyFrame(
-            {"state": [GameState.model_validate(document).model_dump()]}, frame_dtypes("state")
-        )
-        hits = [
-            hit._replace(field=hit.field.removeprefix("state.")) for hit in state_hits(row.with_row_index())
-        ]
+        row = pl.LazyFrame({"state": [GameState.model_validate(document).model_dump()]}, frame_dtypes("state"))
+        hits = [hit._replace(field=hit.field.removeprefix("state.")) for hit in state_hits(row.with_row_index())]
     return Report(
-        "state",
-        1,
-        [Finding(h.rule, 1, h.field or None, h.message, str(path)) for h in hits],
-        rejected=bool(hits) * 1,
+        "state", 1, [Finding(h.rule, 1, h.field or None, h.message, str(path)) for h in hits], rejected=bool(hits) * 1
     )
 
 
@@ -84,9 +72,7 @@ def _kind_of(path: Path, columns: Mapping[str, str]) -> str:
     if suffix_of(path) in (".yaml", ".yml"):
         return "priority table"
     if suffix_of(path) in (*SHEET, ".txt"):
-        names = find_header(
-            path, lambda name: is_priority_name(name) or bool(match_names([name], columns))
-        ).names
+        names = find_header(path, lambda name: is_priority_name(name) or bool(match_names([name], columns))).names
         is_table = "match_id" not in match_names(names, columns) and sum(map(is_priority_name, names)) >= 2
         return "priority table" if is_table else "frames"
     if not is_document(path):
@@ -117,9 +103,7 @@ def _check_priorities(path: Path) -> Report:
 def _check_bundle(folder: Path) -> tuple[Report, Table | None, set[int]]:
     document = read_manifest(folder)
     if faults := Checker(json_schema("bundle_manifest")).faults(document):
-        findings = [
-            Finding("schema", None, fault.field, fault.message, str(folder / MANIFEST)) for fault in faults
-        ]
+        findings = [Finding("schema", None, fault.field, fault.message, str(folder / MANIFEST)) for fault in faults]
         return Report("bundle", findings=findings), None, set()
     manifest, readable, problems = BundleManifest.model_validate(document), [], []
     for file in manifest.files:
@@ -138,16 +122,10 @@ def _check_bundle(folder: Path) -> tuple[Report, Table | None, set[int]]:
 
     table = read_table(readable) if readable else None
     report, rejected = check_table(table, manifest) if table else (Report("bundle"), set())
-    report.findings[:0] = [
-        Finding("manifest", None, field, problem, str(path)) for path, field, problem in problems
-    ]
+    report.findings[:0] = [Finding("manifest", None, field, problem, str(path)) for path, field, problem in problems]
     return report, table, rejected
 
 
 def _respelled(table: Table, columns: Mapping[str, str]) -> list[Finding]:
-    names = {
-        ours: theirs for ours, theirs in table.names.items() if theirs != ours and fold(theirs) == fold(ours)
-    }
-    return [
-        Finding("column-name", None, names[o], f"read as {o}", str(table)) for o in names if o not in columns
-    ]
+    names = {ours: theirs for ours, theirs in table.names.items() if theirs != ours and fold(theirs) == fold(ours)}
+    return [Finding("column-name", None, names[o], f"read as {o}", str(table)) for o in names if o not in columns]

@@ -42,18 +42,11 @@ def write_view(
         names = rows["match_id"].unique().to_list()
         if unknown := set(match_ids) - set(names):
             raise TigError(f"{table}: no match {shown(min(unknown))}")
-        chosen = (
-            list(match_ids)
-            or sorted(names, key=lambda name: hashlib.sha256(name.encode()).digest())[:matches]
-        )
-        sample = rows.filter(pl.col("match_id").is_in(chosen)).sort(
-            "match_id", "player_id", "time_ms", "index"
-        )
+        chosen = list(match_ids) or sorted(names, key=lambda name: hashlib.sha256(name.encode()).digest())[:matches]
+        sample = rows.filter(pl.col("match_id").is_in(chosen)).sort("match_id", "player_id", "time_ms", "index")
         shown_matches = _matches(table, sample, game)
 
-    sources = (
-        bundle.manifest.source.split("+") if bundle and bundle.manifest.source else rows["source"].unique()
-    )
+    sources = bundle.manifest.source.split("+") if bundle and bundle.manifest.source else rows["source"].unique()
     notes = [SOURCES[name].origin.replace("**", "") for name in sources if name in SOURCES]
     notes += ["The rows had no labels, so these are the default ones."] * ("label" not in table.names)
     counts = {name: dict(rows[name].value_counts().iter_rows()) for name in ("action", "label")}
@@ -66,13 +59,7 @@ def write_view(
         "notes": notes,
         "matches": shown_matches,
     }
-    write_page(
-        HERE / "matches.html",
-        bundle.title if bundle else table.paths[0].name,
-        data,
-        Path(output),
-        table.paths,
-    )
+    write_page(HERE / "matches.html", bundle.title if bundle else table.paths[0].name, data, Path(output), table.paths)
 
 
 def _flat_rows(table: Table) -> tuple[pl.DataFrame, Game]:
@@ -98,16 +85,11 @@ def _matches(table: Table, sample: pl.DataFrame, game: Game) -> list[dict[str, A
     part = table.take(indices)
     for column in ("state", "detections"):
         for index, fault in part.faults(column) if column in table.names else ():
-            raise RowError(
-                indices[index], f"{fault.field}: {fault.message}. `tigdata validate` lists every fault"
-            )
+            raise RowError(indices[index], f"{fault.field}: {fault.message}. `tigdata validate` lists every fault")
     nested = part.rows.select(part.typed("state"), part.typed("detections"), index=indices).collect()
     sample = sample.join(nested, on="index", maintain_order="left")
     return [
-        {
-            "id": redacted(str(match_id)),
-            "players": [_player(own, game) for own in rows.partition_by("player_id")],
-        }
+        {"id": redacted(str(match_id)), "players": [_player(own, game) for own in rows.partition_by("player_id")]}
         for (match_id,), rows in sample.group_by("match_id", maintain_order=True)
     ]
 
@@ -127,7 +109,6 @@ def _player(rows: pl.DataFrame, game: Game) -> dict[str, Any]:
         "detected": detected.filter(pl.col("action") != NONE).unique().sort("time_ms", "action").rows(),
         "labels": rows.select("time_ms", "label").drop_nulls().unique("time_ms", maintain_order=True).rows(),
         "scenes": [
-            [time, scene(GameState.model_validate(state), game)]
-            for time, state in states["time_ms", "state"].rows()
+            [time, scene(GameState.model_validate(state), game)] for time, state in states["time_ms", "state"].rows()
         ],
     }

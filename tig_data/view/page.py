@@ -16,17 +16,13 @@ from tig_data.schema.state import Enemy, GameState, Hero
 HERE = Path(__file__).parent
 
 
-def write_page(
-    template: Path, title: str, data: Mapping[str, Any], output: Path, inputs: Iterable[Path]
-) -> None:
+def write_page(template: Path, title: str, data: Mapping[str, Any], output: Path, inputs: Iterable[Path]) -> None:
     """Fill a template. Its script is the .js file of the same name, and finds `data` in the constant DATA."""
     script = "\n".join(path.read_text("utf-8") for path in (HERE / "map.js", template.with_suffix(".js")))
     environment = jinja2.Environment(loader=jinja2.FileSystemLoader([HERE, template.parent]), autoescape=True)
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
-    page = environment.get_template(template.name).render(
-        title=title, data=data, script=script, script_digest=digest
-    )
+    page = environment.get_template(template.name).render(title=title, data=data, script=script, script_digest=digest)
     with new_file(output, inputs) as path:
         path.write_text(page, encoding="utf-8", newline="\n")
 
@@ -43,9 +39,7 @@ def scene(state: GameState, game: Game) -> dict[str, Any]:
         return [name, isinstance(hero, Enemy), hero.alive, hero.x, hero.y, hero.health_pct, hero.level]
 
     side_of = {"ally": state.side, "enemy": OPPONENT[state.side]}
-    standing = {
-        (side_of[tower.team], tower.lane, tower.tier): int(tower.standing) for tower in state.towers or ()
-    }
+    standing = {(side_of[tower.team], tower.lane, tower.tier): int(tower.standing) for tower in state.towers or ()}
     return {
         "side": state.side,
         "heroes": [hero(each) for each in (state.main_player, *state.allies, *state.enemies)],
