@@ -37,9 +37,9 @@ def sample(living: pl.DataFrame, seed: int, filters: Filters) -> pl.DataFrame:
     rows = rows.filter(_rank(_FRAME).over(*key, pl.col("time_ms") // MINUTE_MS) == 1)
     if filters.max_rows_per_match is not None:
         # Winners and losers take turns, so that balancing has little left to drop.
-        turn = rows.select(_rank(_CAP).over("match_id", "won")).to_series()
-        place = pl.struct(turn=turn, draw=_draw(_CAP)).rank("ordinal").over("match_id")
-        rows = rows.filter(place <= filters.max_rows_per_match)
+        rows = rows.with_columns(turn=_rank(_CAP).over("match_id", "won"))
+        place = pl.struct("turn", draw=_draw(_CAP)).rank("ordinal").over("match_id")
+        rows = rows.filter(place <= filters.max_rows_per_match).drop("turn")
     won = pl.col("won")
     quota = pl.min_horizontal(won.sum(), (~won).sum()).over("split")
     rows = rows.filter(won.is_null() | (_rank(_BALANCE).over("split", "won") <= quota))
