@@ -49,10 +49,11 @@ def advise(
         if not (report := check_state(Path(state))).valid:
             raise TigError(str(report))
         state = GameState.model_validate_json(read_bytes(Path(state), MAX_ARRAY_BYTES))
-    manifest = open_bundle(bundle).manifest if bundle else None
-    prompter = Prompter(
-        manifest.game if manifest else game or _game_of(state), manifest and manifest.candidates, language
-    )
+    if bundle:
+        manifest = open_bundle(bundle).manifest
+        prompter = Prompter(manifest.game, manifest.candidates, language)
+    else:
+        prompter = Prompter(game or _game_of(state), language=language)
     loaded = load_model(ModelSpec(model) if isinstance(model, str) else model)
     prompt = prompter.prompt(state)
     if loaded.chat_template:

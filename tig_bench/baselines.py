@@ -26,7 +26,7 @@ def random_guess(train: pl.DataFrame, states: pl.Series, candidates: Sequence[st
 
 
 def most_common(train: pl.DataFrame, states: pl.Series, candidates: Sequence[str], game: Game) -> Scores:
-    return np.tile([(train["label"] == key).mean() for key in candidates], (len(states), 1))  # type: ignore[arg-type]
+    return np.tile([(train["label"] == key).mean() for key in candidates], (len(states), 1))
 
 
 def lookup(train: pl.DataFrame, states: pl.Series, candidates: Sequence[str], game: Game) -> Scores:
@@ -40,7 +40,7 @@ def lookup(train: pl.DataFrame, states: pl.Series, candidates: Sequence[str], ga
     counts = train.group_by(cell).agg((pl.col("label") == key).sum().alias(key) for key in candidates)
     cells = states.to_frame("state").select(cell)
     found = cells.join(counts, on=cells.columns, how="left", nulls_equal=True, maintain_order="left")
-    return found.select(candidates).fill_null(0).to_numpy() + most_common(train, states, candidates, game)
+    return most_common(train, states, candidates, game) + np.asarray(found.select(candidates).fill_null(0), np.float64)
 
 
 def boosting(train: pl.DataFrame, states: pl.Series, candidates: Sequence[str], game: Game) -> Scores:

@@ -67,7 +67,7 @@ class StateWriter:
                 None if hero.level is None else f"{self._word('lv')}{hero.level}",
                 None if hero.health_pct is None else f"{self._word('hp')}{hero.health_pct}",
                 hero.zone and self._word(hero.zone),
-                place and f"({place[0]},{place[1]})",
+                f"({place[0]},{place[1]})" if place else None,
             ]
         return " ".join(filter(None, parts))
 

@@ -10,7 +10,8 @@ import torch
 @contextmanager
 def onednn_linears(model: torch.nn.Module) -> Iterator[None]:
     """For inference, send float32 layers through oneDNN. Torch's default, MKL, is half as fast on AMD."""
-    is_x86 = torch.backends.cpu.get_cpu_capability() in ("AVX2", "AVX512") and torch.backends.mkldnn.is_available()
+    has_onednn = torch.backends.mkldnn.is_available()  # type: ignore[no-untyped-call]
+    is_x86 = has_onednn and torch.backends.cpu.get_cpu_capability() in ("AVX2", "AVX512")
     layers = [
         layer
         for layer in model.modules()

@@ -1,9 +1,9 @@
 """`hf` with the prompts' shared start computed once. What it can't serve exactly takes the stock path."""
 
 import copy
-import os
 import warnings
 from collections.abc import Sequence
+from itertools import takewhile
 from typing import Any
 
 import torch
@@ -105,7 +105,8 @@ class SharedPrefixLM(HFLM):  # type: ignore[misc]
 
     def _share(self, prompts: Sequence[list[int]]) -> None:
         """Compute the start that all prompts share, leaving each at least one token of its own."""
-        self._shared = list(os.path.commonprefix([prompt[:-1] for prompt in prompts]))[: self.max_length]
+        places = zip(*(prompt[:-1] for prompt in prompts), strict=False)
+        self._shared = [same[0] for same in takewhile(lambda tokens: len(set(tokens)) == 1, places)][: self.max_length]
         self._shared_cache = DynamicCache()
         if self._shared:
             tokens = torch.tensor([self._shared], device=self.device)

@@ -55,7 +55,7 @@ def _missing_baselines(runs: Sequence[Run], bundle: PathLike | None) -> list[Run
 def _details(run: Run) -> dict[str, Any]:
     game = load_game(run.samples[0]["doc"]["game"])
     groups: defaultdict[str, defaultdict[str, list[Sample]]] = defaultdict(lambda: defaultdict(list))
-    items = []
+    items: list[dict[str, Any]] = []
     for sample in run.samples:
         doc, state = sample["doc"], as_state(sample["doc"]["state"])
         facts = {

@@ -52,8 +52,8 @@ def make_bundle(
     if horizon_ms is not None:
         labelling = _if_true(labelling or settle("paper", None, None, pl.Series([game.key])), detections, chosen)
 
-    states = table.rows.select(table.typed("state")).with_row_index("index")
-    states = states.filter(pl.col("index").is_in(chosen["index"].implode())).collect()
+    all_states = table.rows.select(table.typed("state")).with_row_index("index")
+    states = all_states.filter(pl.col("index").is_in(chosen["index"].implode())).collect()
     with table.naming_places():
         _refuse_leaks(states, flat, game)
     rows = chosen.select(

@@ -1,6 +1,7 @@
 """A bundle's dataset card."""
 
 import re
+from collections.abc import Sequence
 
 import polars as pl
 import yaml
@@ -60,6 +61,6 @@ def _method(manifest: BundleManifest) -> str:
     return " ".join(filter(None, sentences))
 
 
-def _table(header: list[str], rows: list[list[object]]) -> str:
-    lines = [header, ["---"] * len(header), *rows]
+def _table(header: list[str], rows: Sequence[Sequence[object]]) -> str:
+    lines: list[Sequence[object]] = [header, ["---"] * len(header), *rows]
     return "\n".join(f"| {' | '.join(map(str, line))} |" for line in lines)

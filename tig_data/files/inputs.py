@@ -52,8 +52,7 @@ def _walk(folder: Path) -> Iterator[Path]:
 def open_bytes(path: Path) -> Iterator[io.BufferedReader | gzip.GzipFile]:
     """A file's content, unzipped if it is gzip, and past any byte-order mark."""
     try:
-        with path.open("rb") as raw:
-            file = io.BufferedReader(raw)
+        with path.open("rb") as file:
             stream = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(b"\x1f\x8b") else file
             start = stream.peek(4)
             if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or start[1:4:2] == b"\0\0":

@@ -1,8 +1,11 @@
 """What the JSON Schemas mean for Polars: a column's type, and an expression that finds its faulty rows."""
 
 import polars as pl
+from polars.datatypes import DataTypeClass
 
 from tig_data.schema.publish import Schema, json_schema, types_of
+
+Dtype = pl.DataType | DataTypeClass
 
 
 def frame_columns() -> dict[str, Schema]:
@@ -29,17 +32,17 @@ def dtype_of(schema: Schema) -> pl.DataType:
             return pl.String()
 
 
-def conform(value: pl.Expr, dtype: pl.DataType, target: pl.DataType) -> pl.Expr:
+def conform(value: pl.Expr, dtype: Dtype, target: Dtype) -> pl.Expr:
     """Give valid values the schema's own type: every field, in its order and width."""
     if dtype == target:
         return value
     if isinstance(dtype, pl.Struct) and isinstance(target, pl.Struct):
         present = dtype.to_schema()
         fields = {
-            name: conform(value.struct[name], present[name](), wanted()) if name in present else pl.lit(None, wanted)
+            name: conform(value.struct[name], present[name], wanted) if name in present else pl.lit(None, wanted)
             for name, wanted in target.to_schema().items()
         }
-        return pl.when(value.is_not_null()).then(pl.struct(**fields))  # type: ignore[call-overload,no-any-return]
+        return pl.when(value.is_not_null()).then(pl.struct(**fields))  # type: ignore[call-overload]
     if isinstance(dtype, pl.List | pl.Array) and isinstance(target, pl.List):
         return value.cast(pl.List(dtype.inner)).list.eval(conform(pl.element(), dtype.inner, target.inner))
     is_text_like = dtype.is_numeric() or isinstance(dtype, pl.Categorical | pl.Enum)
@@ -49,13 +52,13 @@ def conform(value: pl.Expr, dtype: pl.DataType, target: pl.DataType) -> pl.Expr:
     return pl.when(value.is_not_null()).then(pl.lit(None, target))
 
 
-def breaks(value: pl.Expr, dtype: pl.DataType, schema: Schema) -> pl.Expr:
+def breaks(value: pl.Expr, dtype: Dtype, schema: Schema) -> pl.Expr:
     """True where a typed value breaks its schema."""
     null_is_wrong = pl.lit("null" not in types_of(schema))
     return pl.when(value.is_null()).then(null_is_wrong).otherwise(_breaks_if_present(value, dtype, schema))
 
 
-def _breaks_if_present(value: pl.Expr, dtype: pl.DataType, schema: Schema) -> pl.Expr:
+def _breaks_if_present(value: pl.Expr, dtype: Dtype, schema: Schema) -> pl.Expr:
     types = types_of(schema)
     if isinstance(dtype, pl.Struct) and "object" in types:
         present, known = pl.Schema(dtype.to_schema()), schema["properties"]

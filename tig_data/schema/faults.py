@@ -69,10 +69,8 @@ class Checker:
                     message = f"unknown field, with {shown(value[name], name)}{did_you_mean(name, known)}"
                     yield Fault(_child(field, name), message, name, value[name])
         else:
-            yield Fault(
-                field,
-                f"{'missing or null' if value is None else f'found {shown(value, field)}'}, expected {_expected(schema)}{_hint(value, schema)}",
-            )
+            found = "missing or null" if value is None else f"found {shown(value, field)}"
+            yield Fault(field, f"{found}, expected {_expected(schema)}{_hint(value, schema)}")
 
 
 def column_faults(rows: pl.LazyFrame, name: str, schema: Schema, is_json: bool) -> Iterator[tuple[int, Fault]]:

@@ -25,7 +25,7 @@ def simulate_bundle(output: PathLike, seed: int = SEED, scale: float = 1, worker
     """Simulate, relabel and bundle. The defaults give the built-in bundle."""
     check_bundle_output(Path(output))
     # A match's id decides its split, so only the ids that each split needs are played.
-    ids = []
+    ids: list[str] = []
     for split, matches in MATCHES.items():
         fitting = (name for number in count() if split_of(name := match_id(seed, number)) == split)
         ids += islice(fitting, math.ceil(matches * scale))
@@ -33,5 +33,5 @@ def simulate_bundle(output: PathLike, seed: int = SEED, scale: float = 1, worker
         frames, labelled = Path(folder, "frames.parquet"), Path(folder, "labelled.parquet")
         simulate_named(ids, frames, SKILL, STATE_EVERY_S, workers)
         relabel_file(frames, labelled)
-        name = NAME if (seed, scale) == (SEED, 1) else None
-        return make_bundle(labelled, output, seed, SKILL[0], ROWS_PER_MATCH, name=name)
+        is_builtin = (seed, scale) == (SEED, 1)
+        return make_bundle(labelled, output, seed, SKILL[0], ROWS_PER_MATCH, name=NAME if is_builtin else None)

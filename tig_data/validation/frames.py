@@ -54,7 +54,7 @@ def check_table(table: Table, manifest: BundleManifest | None = None) -> tuple[R
 
     hits += state_hits(typed)
     hits += _account_columns(sound)
-    hits += consistency_hits(rows, place, manifest and manifest.game, manifest and manifest.candidates)
+    hits += consistency_hits(rows, place, *((manifest.game, manifest.candidates) if manifest else (None, None)))
     for hit in hits:
         part, number = table.locate(hit.row)
         report.findings.append(Finding(hit.rule, number, hit.field or None, hit.message, str(part.path)))

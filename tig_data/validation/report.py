@@ -87,4 +87,4 @@ _NO_DIGITS = str.maketrans("", "", "0123456789")
 
 def _place(finding: Finding) -> str:
     unit = "row" if finding.file.lower().endswith((".parquet", ".pq")) else "line"
-    return ", ".join(filter(None, [finding.file, finding.row and f"{unit} {finding.row}", finding.field]))
+    return ", ".join(filter(None, [finding.file, f"{unit} {finding.row}" if finding.row else None, finding.field]))
