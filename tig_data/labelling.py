@@ -79,9 +79,9 @@ def needed_columns(settings: Labelling) -> list[str]:
 def label_rows(rows: pl.DataFrame, settings: Labelling) -> pl.DataFrame:
     """The three label columns for rows that have the `needed_columns`."""
     clock = needed_columns(settings)[2]
-    fill, overwrite = Window.parse(settings.fill).size, Window.parse(settings.overwrite).size
+    windows = Window.parse(settings.fill).size, Window.parse(settings.overwrite).size
     time, action = whole_numbers(rows[clock]), action_keys(rows["action"])
-    moment, (fill, overwrite) = one_clock(player_numbers(rows), time, fill, overwrite)
+    moment, (fill, overwrite) = one_clock(player_numbers(rows), time, *windows)
 
     detections = (
         pl.DataFrame({"moment": moment, "action": action})
@@ -120,7 +120,7 @@ def as_text(labels: pl.LazyFrame) -> pl.LazyFrame:
     return labels.with_columns(pl.col(pl.Enum).cast(pl.String))
 
 
-def one_clock(player: pl.Series, time: pl.Series, *windows: int) -> tuple[pl.Series, list[int]]:
+def one_clock(player: pl.Series, time: pl.Series, *windows: int) -> tuple[pl.Series, list[pl.Series]]:
     """Lay all players' times end to end, further apart than any window, so that one sorted search serves all.
 
     The windows come back cut to the length of the data, which changes no result.
@@ -129,7 +129,8 @@ def one_clock(player: pl.Series, time: pl.Series, *windows: int) -> tuple[pl.Ser
     length = end - start
     stride = 2 * length + 1
     dtype = pl.Int64 if stride * (players + 1) < 2**63 else pl.Int128
-    return player.cast(dtype) * stride + (time.cast(dtype) - start), [min(window, length) for window in windows]
+    step, zero, *cut = (pl.Series([n], dtype=dtype) for n in (stride, start, *(min(w, length) for w in windows)))
+    return player.cast(dtype) * step + (time.cast(dtype) - zero), cut
 
 
 def player_numbers(rows: pl.DataFrame) -> pl.Series:

@@ -10,12 +10,12 @@ from tig_data.schema.documents import Labelling
 
 def detections_after(frames: pl.DataFrame, chosen: pl.Series, horizon_ms: int) -> pl.Series:
     """For each chosen row index, its player's detections from its time up to the horizon."""
-    moment, [horizon_ms] = one_clock(player_numbers(frames), frames["time_ms"], horizon_ms)
+    moment, [horizon] = one_clock(player_numbers(frames), frames["time_ms"], horizon_ms)
     found = pl.DataFrame({"moment": moment, "action": frames["action"]}).filter(pl.col("action") != NONE)
     found, start = found.unique().sort("moment", "action"), moment.gather(chosen)
     first, end = (
         found["moment"].search_sorted(start, "left"),
-        found["moment"].search_sorted(start + horizon_ms, "right"),
+        found["moment"].search_sorted(start + horizon, "right"),
     )
     pairs = pl.DataFrame({"start": start}).with_row_index("row").with_columns(index=pl.int_ranges(first, end))
     pairs = pairs.filter(end > first).explode("index")

@@ -7,6 +7,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from polars.exceptions import ComputeError
+
 from tig_data.errors import TigError
 
 
@@ -68,3 +70,7 @@ def _workspace(path: Path) -> Iterator[Path]:
             shutil.rmtree(workspace, ignore_errors=True)
     except OSError as error:
         raise TigError(f"{path}: not written: {error.strerror or error}") from None
+    except ComputeError as error:
+        if "IO error" not in str(error):  # which is how the Parquet writer reports a full disk
+            raise
+        raise TigError(f"{path}: not written: {str(error).rpartition('IO error: ')[2]}") from None

@@ -2,7 +2,9 @@
 
 import gzip
 import json
+import threading
 from collections.abc import Collection, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -56,20 +58,27 @@ def write_batches(batches: Iterable[pl.DataFrame], schema: pl.Schema, path: Path
     """Write rows as they are made, and count them."""
     failures: list[TigError] = []
     heights: list[int] = []
+    stopped = threading.Event()
 
     def source(*_: object) -> Iterator[pl.DataFrame]:
         try:
             for batch in batches:
+                if stopped.is_set():
+                    raise TigError(f"{path}: stopped")
                 heights.append(batch.height)
                 yield batch
         except TigError as error:
             failures.append(error)  # Polars would wrap it in an error of its own
             raise
 
-    try:
-        write_table(register_io_source(source, schema=schema), path, inputs)
-    except pl.exceptions.PolarsError as error:
-        raise (failures[0] if failures else error) from None
+    # A thread that waits inside Polars takes no signal, so another does the waiting.
+    with ThreadPoolExecutor(1) as writer:
+        try:
+            writer.submit(write_table, register_io_source(source, schema=schema), path, inputs).result()
+        except pl.exceptions.PolarsError as error:
+            raise (failures[0] if failures else error) from None
+        finally:
+            stopped.set()
     return sum(heights)
 
 

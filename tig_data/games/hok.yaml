@@ -131,5 +131,5 @@ simulator:
     crimson_raptor: {health: 800, damage: 15, gold: 70}
     tyrant: {health: 8000, damage: 90, gold: 70, buff_s: 90, power: 1.1}
     lord: {health: 9000, damage: 100, gold: 70, buff_s: 90, waves: 2.2}
-    dragon_king: {health: 11000, damage: 120, gold: 70, buff_s: 90, power: 1.5, waves: 2.2}
+    dragon_king: {health: 20000, damage: 100, gold: 70, buff_s: 90, power: 1.5, waves: 2.2}
   monster_growth: 0.09

@@ -98,9 +98,10 @@ def take_dragon(s: Situation) -> Iterator[str]:
 
 def press(s: Situation) -> Iterator[str]:
     """After a won fight, or with the Lord's waves, go for the nearest tower."""
-    if s.seconds > 240 and (
-        s.numbers >= 2 or (s.numbers >= 0 and {"lord", "dragon_king"} & set(s.state.main_player.buffs or ()))
-    ):
+    if any(spawn.kind == "dragon_king" and monster.alive for spawn, monster in s.monsters):
+        return  # it is worth more than a tower
+    has_waves = bool({"lord", "dragon_king"} & set(s.state.main_player.buffs or ()))
+    if s.seconds > 240 and s.numbers >= (0 if has_waves else 2):
         lane = min(LANES, key=lambda lane: _push_cost(s, lane))
         yield from _push(s, lane)
 
@@ -116,10 +117,11 @@ def team_up(s: Situation) -> Iterator[str]:
         )
     elif s.gold_lead > 0 or s.numbers > 0:
         lane = min(LANES, key=lambda lane: _push_cost(s, lane))
-        is_wave_far = s.wave_distance("ally", lane, s.fronts["enemy", lane].at) > 20
-        if is_wave_far and unseen >= 2 and sum(mate.zone == "enemy_jungle" for mate in s.team) >= 2:
+        wave_away = s.wave_distance("ally", lane, s.fronts["enemy", lane].at)
+        can_ambush = s.gold_lead > 0.05 or sum(mate.zone == "enemy_jungle" for mate in s.team) >= 2
+        if unseen >= 2 and can_ambush and wave_away > 14:
             yield "enemy_jungle_group"
-        if is_wave_far:
+        if wave_away > 20:
             yield f"{lane}_grouping"
         yield from _push(s, lane)
     elif unseen >= 4 and s.me.role != "mid":
