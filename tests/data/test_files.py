@@ -91,7 +91,10 @@ def test_foreign_column_names():
     assert "--column time_ms=NAME" in tigdata("relabel", "in.csv", "-o", "out.csv", status=1).stderr
     assert "no column 'x'" in tigdata("relabel", "in.csv", "-o", "out.csv", "--column", "time_ms=x", status=1).stderr
     rows = relabelled("in.csv", "--column", "time_ms=t", "--column", "action=label")
-    assert [(each["t"], each["action"], each["label"]) for each in rows[:2]] == [(0, None, "lord"), (9000, "lord", "lord")]
+    assert [(each["t"], each["action"], each["label"]) for each in rows[:2]] == [
+        (0, None, "lord"),
+        (9000, "lord", "lord"),
+    ]
 
 
 @pytest.mark.parametrize(

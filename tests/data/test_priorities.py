@@ -1,3 +1,4 @@
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -18,7 +19,7 @@ def test_presets():
     assert PAPER["lord"] > PAPER["crystal"] > PAPER["defend_crystal"] > PAPER["mid_hero"] > PAPER["recall"]
     defence = load_priorities("defense-first")
     order = ["defend_crystal", "defend_mid_tower", "lord", "mid_hero", "mid_tower", "mid_minions"]
-    assert sorted(order[::-1], key=lambda key: -defence[key]) == order
+    assert all(defence[higher] > defence[lower] for higher, lower in pairwise(order))
 
 
 @pytest.mark.parametrize("form", ["yaml", "csv"])

@@ -13,7 +13,9 @@ from support.rows import row, state, write_jsonl
 
 from tig_data import validate
 
-FRAME = jsonschema.Draft202012Validator(json.loads((Path(__file__).parents[2] / "schemas/frame.schema.json").read_bytes()))
+FRAME = jsonschema.Draft202012Validator(
+    json.loads((Path(__file__).parents[2] / "schemas/frame.schema.json").read_bytes())
+)
 SCHEMA_RULES = ("schema", "outcome-in-state")
 ACCOUNT = "a1B2-c3D4_" * 7 + "e5F6g7H8"
 ODD_VALUES = [None, True, 0, -1, 1.0, 1.5, 101, 2**31, 2**64, "", "7", "Lord", "lord", "blue", [], [1], {}, {"a": 1}]
@@ -84,11 +86,19 @@ def tower(standing, tier="outer"):
 @pytest.mark.parametrize(
     ("rows", "rule", "field"),
     [
-        ([row(2, state=state(enemies=[{"alive": True, "visible": False, "x": 1.0}]))], "unseen-enemy", "state.enemies[0].x"),
+        (
+            [row(2, state=state(enemies=[{"alive": True, "visible": False, "x": 1.0}]))],
+            "unseen-enemy",
+            "state.enemies[0].x",
+        ),
         ([row(2, state=state(won=True))], "outcome-in-state", "state.won"),
         ([row(2, state=state(label="lord"))], "outcome-in-state", "state.label"),
         ([row(2, state=state(puuid=ACCOUNT))], "account-details", "state.puuid"),
-        ([row(2, state=state(allies=[{"name": "Faker#KR1", "alive": True}]))], "account-details", "state.allies[0].name"),
+        (
+            [row(2, state=state(allies=[{"name": "Faker#KR1", "alive": True}]))],
+            "account-details",
+            "state.allies[0].name",
+        ),
         ([row(2, summonerName="someone")], "account-details", "summonerName"),
         ([row(1)], "duplicate-row", None),
         ([row(2, id="a"), row(3, id="a")], "duplicate-id", "id"),
@@ -99,7 +109,7 @@ def tower(standing, tier="outer"):
         ([row(2, split="train"), row(3, split="test")], "match-in-two-splits", "match_id"),
         ([row(2, action="Lord")], "schema", "action"),
     ],
-)  # fmt: skip
+)
 def test_each_rule_finds_its_fault_and_no_other(rows, rule, field, name):
     assert found([row(1), *rows], name) == [(rule, 1 + len(rows), field)]
 
@@ -116,14 +126,19 @@ def test_nothing_is_coerced_into_an_integer(value):
 
 
 def test_a_field_first_seen_late_is_reported():
-    assert found([*map(row, range(999)), row(999, state=state(1, weather="rain"))]) == [("schema", 1000, "state.weather")]
+    assert found([*map(row, range(999)), row(999, state=state(1, weather="rain"))]) == [
+        ("schema", 1000, "state.weather")
+    ]
 
 
 def test_a_finding_says_what_to_fix_and_shows_no_account():
     rows = [row(1, action="Mid Minions"), row(2, state=state(side=ACCOUNT)), row(3, player_id=ACCOUNT), row(4, skill=7)]
     write_jsonl(Path("in.jsonl"), rows)
     summary, as_json = (tigdata("validate", "in.jsonl", *flag, status=1).stdout for flag in ([], ["--json"]))
-    assert "in.jsonl, line 1, action: found 'Mid Minions', expected an action's key; did you mean 'mid_minions'?" in summary
+    assert (
+        "in.jsonl, line 1, action: found 'Mid Minions', expected an action's key; did you mean 'mid_minions'?"
+        in summary
+    )
     assert "line 4, skill: found 7, expected a number from 0 to 1" in summary
     assert ACCOUNT[:20] not in summary + as_json
     report = json.loads(as_json)
@@ -135,13 +150,20 @@ def test_broken_lines_are_located_and_the_two_piles_equal_the_input():
     lines = [json.dumps(row(1)), "{broken", json.dumps(row(2, won="yes")), "[]", json.dumps(row(3)), '{"match_id": "m']
     Path("in.jsonl").write_text("\n".join(lines))
     report = validate("in.jsonl", sort_into="sorted")
-    assert [(f.rule, f.row) for f in report.findings] == [("unreadable", 2), ("schema", 3), ("unreadable", 4), ("unreadable", 6)]
+    assert [(f.rule, f.row) for f in report.findings] == [
+        ("unreadable", 2),
+        ("schema", 3),
+        ("unreadable", 4),
+        ("unreadable", 6),
+    ]
     good, rejected = (Path("sorted", pile, "in.jsonl").read_text().splitlines() for pile in ("good", "rejected"))
     assert (good, rejected) == (lines[::4], [*lines[1:4], lines[5]])
     assert validate("sorted/good").valid
 
 
-@pytest.mark.parametrize(("name", "read"), [("in.parquet", pl.read_parquet), ("in.csv", pl.read_csv), ("in.json", pl.read_json)])
+@pytest.mark.parametrize(
+    ("name", "read"), [("in.parquet", pl.read_parquet), ("in.csv", pl.read_csv), ("in.json", pl.read_json)]
+)
 def test_piles_keep_their_format(name, read):
     rows = pl.DataFrame([row(1), row(2, action="dance"), row(3)]).drop("state")
     getattr(rows, f"write_{name.partition('.')[2]}")(name)

@@ -37,7 +37,9 @@ class Riot:
         if path == "/lol/league/v4/challengerleagues/by-queue/RANKED_SOLO_5x5":
             return {"entries": players}
         if found := re.fullmatch(r"/lol/league/v4/entries/RANKED_SOLO_5x5/DIAMOND/(\w+)\?page=(\d)", path):
-            return {("I", "1"): players[:2], ("I", "2"): players[2:3], ("III", "1"): players[3:]}.get(found.groups(), [])
+            return {("I", "1"): players[:2], ("I", "2"): players[2:3], ("III", "1"): players[3:]}.get(
+                found.groups(), []
+            )
         if found := re.fullmatch(r"/lol/match/v5/matches/by-puuid/(.*)/ids\?queue=420&count=20", path):
             return [f"KR_{number}" for number in PLAYED[found[1]]]
         found = re.fullmatch(r"/lol/match/v5/matches/KR_(\d)(/timeline)?", path)

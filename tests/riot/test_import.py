@@ -45,7 +45,9 @@ def test_a_state_holds_what_the_team_knows():
     state, me = row["state"], row["state"]["main_player"]
     assert (row["match_id"], row["won"], row["skill"], state["side"]) == ("KR_1", False, None, "red")
     assert (me["name"], me["role"], me["zone"], me["health_pct"], me["deaths"]) == ("Lux", "mid", "mid_lane", 50, 1)
-    assert [(t["team"], t["lane"], t["tier"]) for t in state["towers"] if not t["standing"]] == [("ally", "mid", "outer")]
+    assert [(t["team"], t["lane"], t["tier"]) for t in state["towers"] if not t["standing"]] == [
+        ("ally", "mid", "outer")
+    ]
     assert state["score"]["enemy"] == {"kills": 1, "towers": 1, "dragons": 1, "gold": None}
     assert (state["monsters"][1]["spawns_in_s"], state["minion_waves"]) == (200, None)
     assert b"secret" not in rows.write_ndjson().encode()
@@ -75,16 +77,26 @@ def test_moving_an_unseen_enemy_changes_no_state_of_the_other_team():
 @given(st.integers(59_000, 71_300), st.integers(-1, 1))
 def test_a_label_comes_from_something_later_than_its_state(gap_ms, offset):
     kill = {"type": "CHAMPION_KILL", "killerId": 1, "victimId": 6, "position": {"x": 2000, "y": 13_000}}
-    rows = relabel(imported(m=match(), t=timeline(gap_ms=gap_ms, extra_events=[kill | {"timestamp": 2 * gap_ms + offset}])))
+    rows = relabel(
+        imported(m=match(), t=timeline(gap_ms=gap_ms, extra_events=[kill | {"timestamp": 2 * gap_ms + offset}]))
+    )
     labelled = rows.drop_nulls(["state", "label_time_ms"])
     assert (labelled["label_time_ms"] - labelled["time_ms"]).is_between(1, 60_000).all()
     at_the_kill = labelled.filter(player_id=1, time_ms=2 * gap_ms).row(0, named=True)
-    assert (at_the_kill["state"]["main_player"]["kills"], at_the_kill["label"]) == ((0, "top_hero") if offset > 0 else (1, "top_minions"))
+    assert (at_the_kill["state"]["main_player"]["kills"], at_the_kill["label"]) == (
+        (0, "top_hero") if offset > 0 else (1, "top_minions")
+    )
 
 
 def test_files_are_paired_by_content_and_each_match_comes_once():
     expected = imported(m=match(), t=timeline(), m2=match(2), t2=timeline(2))
-    write(Path("crawl/a"), timeline=match(), KR_1=timeline(2), copy=timeline(), both={"match": match(2), "timeline": timeline(2)})
+    write(
+        Path("crawl/a"),
+        timeline=match(),
+        KR_1=timeline(2),
+        copy=timeline(),
+        both={"match": match(2), "timeline": timeline(2)},
+    )
     Path("crawl/b.json.gz").write_bytes(gzip.compress(json.dumps(timeline()).encode()))
     report = import_riot("crawl", "crawl.parquet")
     assert pl.read_parquet("crawl.parquet").equals(expected)
@@ -102,7 +114,13 @@ def test_unknown_events_and_actor_0_are_harmless():
     odd = [
         {"type": "NEW_THING", "timestamp": 70_000, "position": "north", "killerId": [1]},
         {"type": "ITEM_PURCHASED", "timestamp": 150_000, "participantId": 0},
-        {"type": "ELITE_MONSTER_KILL", "timestamp": 90_000, "killerId": 1, "monsterType": "NEW", "position": {"x": 1, "y": 1}},
+        {
+            "type": "ELITE_MONSTER_KILL",
+            "timestamp": 90_000,
+            "killerId": 1,
+            "monsterType": "NEW",
+            "position": {"x": 1, "y": 1},
+        },
     ]
     assert imported(m=match(), t=timeline(extra_events=odd)).equals(imported(m=match(), t=timeline()))
 
@@ -114,7 +132,9 @@ def test_skill_is_the_rank():
 def test_what_cannot_be_used_is_named_with_its_reason():
     v4 = {"gameId": 6, "participants": [], "participantIdentities": []}
     write(Path("in"), t=timeline(), v4=v4, error={"status": {"status_code": 429}}, lonely=match(7), other=[1])
-    write(Path("in"), aram=match(2, gameMode="ARAM", mapId=12), t2=timeline(2), bots=match(3, queueId=850), t3=timeline(3))
+    write(
+        Path("in"), aram=match(2, gameMode="ARAM", mapId=12), t2=timeline(2), bots=match(3, queueId=850), t3=timeline(3)
+    )
     write(Path("in"), remake=timeline(4, minutes=3))
     Path("in/cut.json").write_text(json.dumps(timeline(5))[:5000])
     report = import_riot("in", "frames.parquet")

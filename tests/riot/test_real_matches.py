@@ -21,7 +21,13 @@ def test_all_matches_import_with_varied_labels(real_matches):
 def test_every_odd_file_is_imported_or_skipped_for_a_reason(real_matches):
     report = import_riot([real_matches / "odd", real_matches / "timeline_only"], "frames.parquet")
     assert report.matches == 94
-    assert {skip.reason for skip in report.skipped} == {"bot game", "match-v4", "not a Riot match file", "other mode", "remake"}
+    assert {skip.reason for skip in report.skipped} == {
+        "bot game",
+        "match-v4",
+        "not a Riot match file",
+        "other mode",
+        "remake",
+    }
     assert validate("frames.parquet").findings == []
 
 

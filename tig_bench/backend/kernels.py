@@ -1,4 +1,4 @@
-"""Faster matrix products on x86 CPUs."""
+"""Faster matrix products on CPUs with AVX-512."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,13 +9,13 @@ import torch
 
 @contextmanager
 def onednn_linears(model: torch.nn.Module) -> Iterator[None]:
-    """For inference, send float32 layers through oneDNN. Torch's default, MKL, is half as fast on AMD."""
+    """For inference, send float32 layers through oneDNN. Torch's default, MKL, leaves AMD's AVX-512 unused."""
     has_onednn = torch.backends.mkldnn.is_available()  # type: ignore[no-untyped-call]
-    is_x86 = has_onednn and torch.backends.cpu.get_cpu_capability() in ("AVX2", "AVX512")
+    is_faster = has_onednn and torch.backends.cpu.get_cpu_capability() == "AVX512"
     layers = [
         layer
         for layer in model.modules()
-        if is_x86
+        if is_faster
         and type(layer) is torch.nn.Linear
         and "forward" not in vars(layer)
         and (layer.weight.device.type, layer.weight.dtype) == ("cpu", torch.float32)

@@ -13,10 +13,7 @@ def detections_after(frames: pl.DataFrame, chosen: pl.Series, horizon_ms: int) -
     moment, [horizon] = one_clock(player_numbers(frames), frames["time_ms"], horizon_ms)
     found = pl.DataFrame({"moment": moment, "action": frames["action"]}).filter(pl.col("action") != NONE)
     found, start = found.unique().sort("moment", "action"), moment.gather(chosen)
-    first, end = (
-        found["moment"].search_sorted(start, "left"),
-        found["moment"].search_sorted(start + horizon, "right"),
-    )
+    first, end = (found["moment"].search_sorted(start, "left"), found["moment"].search_sorted(start + horizon, "right"))
     pairs = pl.DataFrame({"start": start}).with_row_index("row").with_columns(index=pl.int_ranges(first, end))
     pairs = pairs.filter(end > first).explode("index")
     later = found.select(pl.all().gather(pairs["index"]))
