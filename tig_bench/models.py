@@ -65,14 +65,13 @@ def _local(spec: ModelSpec) -> LoadedModel:
         options["lora_local_path" if spec.backend == "vllm" else "peft"] = spec.model
         if (Path(spec.model) / "tokenizer_config.json").exists():
             options["tokenizer"] = spec.model
-    if spec.thinking is not None:
-        options["enable_thinking"] = spec.thinking
 
     if spec.backend == "vllm":
         require_extra("vllm", "vllm")
         from lm_eval.models.vllm_causallms import VLLM
 
         lm = VLLM(weights, batch_size=spec.batch_size or "auto", **options)
+        lm.enable_thinking = spec.thinking
     else:
         from lm_eval.models.huggingface import HFLM
 
@@ -80,7 +79,9 @@ def _local(spec: ModelSpec) -> LoadedModel:
 
         batch_size = spec.batch_size or (1 if device.type == "cpu" else GPU_BATCH)
         backend = SharedPrefixLM if spec.backend == "fast" else HFLM
-        lm = backend(weights, device=device.type, batch_size=batch_size, **options)
+        # lm-eval's own `enable_thinking` would have the reasoning removed from the samples.
+        template = {} if spec.thinking is None else {"enable_thinking": spec.thinking}
+        lm = backend(weights, device=device.type, batch_size=batch_size, chat_template_args=template, **options)
     lm.generate_until, lm.loglikelihood = (_never_cutting(lm, lm.generate_until), _never_cutting(lm, lm.loglikelihood))
 
     has_template = bool(lm.tokenizer.chat_template)

@@ -1,11 +1,12 @@
 """Run a task through lm-eval, and save its samples."""
 
 import re
+from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from tig_bench.models import CutShort, ModelSpec, load_model
+from tig_bench.models import CutShort, LoadedModel, ModelSpec, load_model
 from tig_bench.runs import Run, check_run_folder, load_run, save_run
 from tig_data.bundle.reading import BUILTIN, open_bundle
 from tig_data.errors import TigError, did_you_mean
@@ -13,6 +14,7 @@ from tig_data.files.inputs import PathLike
 
 TASKS_FOLDER = Path(__file__).parent / "tasks"
 TASKS = ("tig_macro", "tig_macro_zh", "tig_macro_choice")
+FEWSHOT_SEED = 1234  # lm-eval's default
 
 
 def run(
@@ -22,7 +24,7 @@ def run(
     output: PathLike | None = None,
     limit: int | None = None,
     num_fewshot: int = 0,
-    max_tokens: int | None = None,
+    max_tokens: int = 1024,
     split: str = "test",
 ) -> Run:
     """Score a model. Answers are kept in the output folder as they come, so the same call resumes a stopped run."""
@@ -38,25 +40,10 @@ def run(
     folder = Path(output) if output else Path("runs") / re.sub(r"[^\w.-]", "_", name)
     check_run_folder(folder)
 
-    from lm_eval import simple_evaluate
-    from lm_eval.tasks import TaskManager
-
-    loaded = load_model(spec)
+    loaded = load_model(replace(spec, thinking=False) if is_choice else spec)
+    budget = None if is_choice else max_tokens
     metadata = {"tig_bundle": str(bundle), "tig_split": split}
-    evaluation = simple_evaluate(
-        model=loaded.lm,
-        tasks=[task],
-        # lm-eval takes seconds to index all its own tasks.
-        task_manager=TaskManager(include_defaults=False, include_path=str(TASKS_FOLDER), metadata=metadata),
-        limit=limit,
-        num_fewshot=num_fewshot,
-        apply_chat_template=loaded.chat_template,
-        gen_kwargs={"max_gen_toks": max_tokens} if max_tokens and not is_choice else None,
-        use_cache=str(folder / "cache" / loaded.identity),
-        bootstrap_iters=0,
-    )
-    config = evaluation["configs"][task]
-    budget = None if is_choice else config["generation_kwargs"]["max_gen_toks"]
+    evaluation = _evaluate(loaded, task, metadata, limit, num_fewshot, budget, folder / "cache")
     samples = [_as_saved(sample, loaded.lm, budget) for sample in evaluation["samples"][task]]
     settings = {
         **loaded.settings,
@@ -65,11 +52,38 @@ def run(
         "num_fewshot": num_fewshot,
         "max_tokens": budget,
         "split": split,
-        "task_version": config["metadata"]["version"],
+        "task_version": evaluation["versions"][task],
         "versions": {package: version(package) for package in ("think-in-games", "lm-eval")},
     }
     save_run(folder, spec.model, task, samples, settings)
     return load_run(folder, task)
+
+
+def _evaluate(
+    loaded: LoadedModel,
+    task: str,
+    metadata: dict[str, str],
+    limit: int | None,
+    num_fewshot: int,
+    budget: int | None,
+    cache: Path,
+) -> Any:
+    """What `lm_eval` does, without the seconds that it takes to index its own tasks and describe the machine."""
+    from lm_eval.api.model import CachingLM
+    from lm_eval.evaluator import evaluate
+    from lm_eval.tasks import TaskManager
+
+    tasks = TaskManager(include_defaults=False, include_path=str(TASKS_FOLDER), metadata=metadata).load([task])
+    chosen = tasks["tasks"][task]
+    chosen.set_config("num_fewshot", num_fewshot)
+    chosen.set_fewshot_seed(FEWSHOT_SEED)
+    if budget:
+        chosen.set_config("generation_kwargs", {"max_gen_toks": budget}, update=True)
+    lm = CachingLM(loaded.lm, str(cache / f"{loaded.identity}.db"))
+    chat = loaded.chat_template
+    return evaluate(
+        lm=lm, task_dict=tasks, limit=limit, bootstrap_iters=0, apply_chat_template=chat, fewshot_as_multiturn=chat
+    )
 
 
 def _as_saved(sample: dict[str, Any], lm: Any, budget: int | None) -> dict[str, Any]:

@@ -40,7 +40,7 @@ def test_baselines_learn_from_the_train_split(bundle, baselines):
 
 def test_baselines_see_nothing_but_the_state(labelled):
     by_outcome = pl.when("won").then(pl.lit("lord")).otherwise(pl.lit("recall"))
-    rows = pl.read_parquet(labelled).drop_nulls("state")
+    rows = pl.read_parquet(labelled).drop_nulls(["state", "won"])
     rows.with_columns(label=by_outcome, state=pl.col("state").first()).write_parquet("in.parquet")
     make_bundle("in.parquet", "b")
     assert [run.estimate("acc").mean for run in run_baselines("b", names=["lookup", "boosting"])] == [0.5, 0.5]

@@ -28,7 +28,7 @@ def save_tiny_model(folder, architecture="llama", chat_template=CHAT_TEMPLATE, *
     sizes = SIZES | ({} if architecture == "gpt2" else GROUPED) | changes
     # Large weights make the output depend on every token, so that a wrong mask or position shows.
     config = AutoConfig.for_model(
-        architecture, vocab_size=len(tokenizer) + 8, bos_token_id=0, eos_token_id=0, initializer_range=0.3, **sizes
+        architecture, vocab_size=len(tokenizer), bos_token_id=0, eos_token_id=0, initializer_range=0.3, **sizes
     )
     torch.manual_seed(0)
     AutoModelForCausalLM.from_config(config).save_pretrained(folder)
