@@ -3,6 +3,7 @@
 import hashlib
 import json
 import logging
+import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -68,9 +69,10 @@ def _local(spec: ModelSpec) -> LoadedModel:
 
     if spec.backend == "vllm":
         require_extra("vllm", "vllm")
+        os.environ.setdefault("VLLM_LOGGING_STREAM", "ext://sys.stderr")  # stdout is for results
         from lm_eval.models.vllm_causallms import VLLM
 
-        lm = VLLM(weights, batch_size=spec.batch_size or "auto", **options)
+        lm = VLLM(weights, batch_size=spec.batch_size or "auto", enforce_eager=device.type == "cpu", **options)
         lm.enable_thinking = spec.thinking
     else:
         from lm_eval.models.huggingface import HFLM

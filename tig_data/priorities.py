@@ -2,6 +2,7 @@
 
 import math
 import os
+import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
@@ -141,8 +142,8 @@ def _sheet_entries(path: Path) -> Iterator[Entry | Problem]:
 def _yaml_entries(data: bytes) -> Iterator[Entry | Problem]:
     """Entries at the top or under `priorities`. Nodes keep their lines and repeats, which loading would lose."""
     try:
-        # Tabs are not YAML, but editors put them in, and JSON may have them.
-        root = yaml.compose(data.decode().expandtabs(2), yaml.SafeLoader)
+        # Tabs, no-break spaces and full-width colons are not YAML, but editors put them in.
+        root = yaml.compose(unicodedata.normalize("NFKC", data.decode()).expandtabs(2), yaml.SafeLoader)
     except UnicodeDecodeError:
         yield Problem(None, "", NOT_UTF8)
         return

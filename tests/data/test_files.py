@@ -53,8 +53,9 @@ def labels(*arguments):
         ("in.csv", "Scrims, week 3\n,,,\n" + SHEET.replace("\n", "\n\n") + ",,,\n"),
         ("in.csv", SHEET.replace("time_ms,action", "Time MS,ACTION").replace(",", ", ")),
         ("in.csv", SHEET.replace("9000", "9000.0").replace(",\n", ",NULL\n")),
+        ("in.csv", SHEET.replace("9000", "９\xa0０００")),
     ],
-    ids=range(12),
+    ids=range(13),
 )
 @pytest.mark.parametrize("zipped", [False, True])
 def test_every_form_gives_the_same_labels_and_keeps_ids(name, text, zipped):
@@ -108,9 +109,10 @@ def test_foreign_column_names():
         ("in.jsonl.gz", gzip.compress(LINES.encode())[:-12], "damaged gzip"),
         ("in.parquet", b"PAR1 not really", "not a readable Parquet file"),
         ("in.csv", b"", "empty"),
+        ("in.jsonl", b"", "no rows"),
         ("in.xlsx", b"PK", "unknown format"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_an_unreadable_file_gets_its_cause(name, data, message):
     Path(name).write_bytes(data)

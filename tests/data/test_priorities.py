@@ -29,7 +29,7 @@ def test_a_printed_table_reads_back(form):
 
 
 def test_an_action_beats_its_category_which_beats_the_preset():
-    table = load("t.yaml", "extends: paper\npriorities:\n  tyrant: 1.5\n  dragon: 200\n")
+    table = load("t.yaml", "extends: paper\npriorities:\n\ttyrant: 1.5\n  龙： 200\n")
     assert table == PAPER | {"tyrant": 1.5, "lord": 200, "dragon_king": 200}
 
 

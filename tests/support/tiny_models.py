@@ -22,7 +22,7 @@ def save_tiny_model(folder, architecture="llama", chat_template=CHAT_TEMPLATE, *
         texts, 900, min_frequency=1, show_progress=False, special_tokens=["<|end|>", "<|user|>"]
     )
     tokenizer = PreTrainedTokenizerFast(
-        tokenizer_object=trained._tokenizer, eos_token="<|end|>", chat_template=chat_template
+        tokenizer_object=trained._tokenizer, eos_token="<|end|>", pad_token="<|end|>", chat_template=chat_template
     )
     tokenizer.save_pretrained(folder)
     sizes = SIZES | ({} if architecture == "gpt2" else GROUPED) | changes

@@ -2,6 +2,7 @@
 
 import csv
 import re
+import unicodedata
 from collections.abc import Callable, Iterator
 from itertools import islice
 from pathlib import Path
@@ -76,6 +77,9 @@ def sheet_records(path: Path, header: Header) -> Iterator[Record]:
 
 def parse_number(cell: str) -> int | float | str:
     """A cell's number, or the cell itself if it isn't one. 1,500 and 1.500 are ambiguous, and stay text."""
+    cell = unicodedata.normalize("NFKC", cell)
+    if re.fullmatch(r"[+-]?\d{1,3}(( \d{3})+|(,\d{3}){2,}|(\.\d{3}){2,})", cell):
+        cell = re.sub(r"[ ,.]", "", cell)
     if re.fullmatch(r"[+-]?\d{1,18}", cell):
         return int(cell)
     if re.fullmatch(r"[+-]?[1-9]\d{0,2}[.,]\d{3}", cell):

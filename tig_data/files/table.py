@@ -118,7 +118,9 @@ def missing_columns(wanted: Sequence[str], found: Mapping[str, str] | Sequence[s
     missing = [column for column in wanted if column not in found]
     if not missing:
         return ""
+    if not present:
+        return "it holds no rows"
     return (
-        f"no column {', '.join(map(repr, missing))}. The columns are {', '.join(map(shown, present[:30])) or 'none'}; "
+        f"no column {', '.join(map(repr, missing))}. The columns are {', '.join(map(shown, present[:30]))}; "
         f"map your own with --column {missing[0]}=NAME"
     )
