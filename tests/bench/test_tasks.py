@@ -115,7 +115,8 @@ def test_a_strangers_file_gets_to_a_score_in_plain_lm_eval(frames, tiny_model):
     tigdata("relabel", "theirs.jsonl", "-o", "labelled.jsonl", *mapping)
     tigdata("bundle", "labelled.jsonl", "-o", "bundle", *mapping)
     command = f"""--model hf --model_args pretrained={tiny_model},dtype=float32 --tasks tig_macro --apply_chat_template
-        --metadata {{"tig_bundle":"bundle"}} --num_fewshot 1 --limit 6 --gen_kwargs max_gen_toks=8 --log_samples --output_path stock"""
+        --metadata {{"tig_bundle":"bundle"}} --num_fewshot 1 --limit 6 --gen_kwargs max_gen_toks=8
+        --log_samples --output_path stock"""
     result = subprocess.run([sys.executable, "-m", "lm_eval", *command.split()], capture_output=True, text=True)
     assert result.returncode == 0, result.stderr
     assert "|acc " in result.stdout
