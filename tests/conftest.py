@@ -1,6 +1,10 @@
 import os
 import shutil
+import socket
+import subprocess
+import sys
 import tarfile
+import time
 from pathlib import Path
 
 import pytest
@@ -10,6 +14,7 @@ import tig_data
 
 # Two test workers share the cores, and tiny models gain nothing from threads.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
+os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"  # stock TRL, which tests compare with, reports its runs
 settings.register_profile("seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
 settings.load_profile("seeded")
 
@@ -77,3 +82,31 @@ def open_page(browser):
     yield open_file
     page.close()
     assert not faults
+
+
+@pytest.fixture(scope="session")
+def tiny_model(tmp_path_factory):
+    from support.tiny_models import save_tiny_model
+
+    return save_tiny_model(tmp_path_factory.mktemp("tiny"))
+
+
+@pytest.fixture(scope="session")
+def real_server(tiny_model):
+    """The address at which `transformers serve` serves the tiny model."""
+    with socket.socket() as free:
+        free.bind(("127.0.0.1", 0))
+        port = free.getsockname()[1]
+    options = ["--host=127.0.0.1", f"--port={port}", "--dtype=float32", "--device=cpu"]
+    with subprocess.Popen([Path(sys.executable).with_name("transformers"), "serve", tiny_model, *options]) as process:
+        try:
+            while process.poll() is None and not is_listening(port):
+                time.sleep(0.2)
+            yield f"http://127.0.0.1:{port}/v1"
+        finally:
+            process.kill()
+
+
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0

@@ -59,10 +59,13 @@ def score(completion: str, label: str, candidates: Collection[str] | None = None
     return float(parse(completion, candidates).actions[:1] == (key,))
 
 
-def generated_answer(prompt: object, completion: str | None, candidates: Collection[str]) -> Answer:
+def generated_answer(prompt: object, completion: str | None, candidates: Collection[str] | None) -> Answer:
     """As `parse`, knowing that some chat templates open the reasoning themselves."""
-    is_opened = isinstance(prompt, str) and prompt.rstrip().endswith("<think>")
-    return parse("<think>" * is_opened + (completion or ""), candidates)
+    return parse("<think>" * opens_reasoning(prompt) + (completion or ""), candidates)
+
+
+def opens_reasoning(prompt: object) -> bool:
+    return isinstance(prompt, str) and prompt.rstrip().endswith("<think>")
 
 
 def likeliest(scores: Mapping[str, float]) -> Answer:

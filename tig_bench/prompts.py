@@ -46,9 +46,9 @@ class Prompter:
         """The user's message, for a state given as a model, a mapping or JSON text."""
         return self.fixed_part + self._writer.text(as_state(state)) + self._cue
 
-    def answer(self, label: str) -> str:
-        """A completion that scores 1 for this label."""
-        return f"<answer>{self.names[label]}</answer>"
+    def answer(self, *actions: str) -> str:
+        """The answer block that names these actions."""
+        return f"<answer>{', '.join(self.names[key] for key in actions)}</answer>"
 
 
 def as_state(state: State) -> GameState:

@@ -1,13 +1,27 @@
 """The paper's reward, in the form that TRL's GRPOTrainer calls."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
-from tig_bench.answers import score
+from tig_bench.answers import generated_answer
+from tig_bench.metrics import marks
 
 Completion = str | Sequence[Mapping[str, str]]  # text, or the messages of a chat
 
 
-def accuracy_reward(completions: Sequence[Completion], label: Sequence[str], **columns: object) -> list[float]:
-    """1 where the first action of the answer is the row's label, else 0. There is no reward for format."""
-    texts = [completion if isinstance(completion, str) else completion[-1]["content"] for completion in completions]
-    return [score(text, key) for text, key in zip(texts, label, strict=True)]
+def accuracy_reward(
+    completions: Sequence[Completion],
+    label: Sequence[str],
+    prompts: Sequence[object] | None = None,
+    candidates: Sequence[Sequence[str]] | None = None,
+    log_metric: Callable[[str, float], None] | None = None,
+    **columns: object,
+) -> list[float]:
+    """The benchmark's `acc`: 1 where the answer's first action is the row's label. There is no reward for format."""
+    marked = []
+    for row, completion in enumerate(completions):
+        text = completion if isinstance(completion, str) else completion[-1]["content"]
+        answer = generated_answer(prompts and prompts[row], text, candidates[row] if candidates else None)
+        marked.append(marks(answer, label[row]))
+    if log_metric:
+        log_metric("invalid", sum(each["invalid"] for each in marked) / len(marked))
+    return [each["acc"] for each in marked]

@@ -6,7 +6,8 @@ from lm_eval.models.huggingface import HFLM
 from support.tiny_models import save_tiny_model
 
 from tig_bench import Prompter
-from tig_bench.backend.model import ARCHITECTURES, SharedPrefixLM
+from tig_bench.backend.architectures import ARCHITECTURES
+from tig_bench.backend.model import SharedPrefixLM
 
 CASES = {name: {"architecture": name} for name in ARCHITECTURES} | {
     "sliding window": {

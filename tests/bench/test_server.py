@@ -1,28 +1,16 @@
 """Models behind an OpenAI-compatible endpoint."""
 
 import json
-import socket
-import subprocess
-import sys
-import time
 from pathlib import Path
 
 import pytest
 from support.commands import tigbench
 from support.rows import state
-from support.serving import serving
+from support.serving import completion, serving
 
 from tig_bench import load_run
 
 KEY = "sk-not-for-any-log"
-
-
-def completion(finish_reason="stop", **message):
-    return (
-        200,
-        {"choices": [{"index": 0, "finish_reason": finish_reason, "message": {"role": "assistant", **message}}]},
-        {},
-    )
 
 
 @pytest.fixture
@@ -82,30 +70,9 @@ def test_advise(server, language, lines):
     assert ("妲己" if language == "zh" else "Daji") in server.asked[0]["messages"][0]["content"]
 
 
-def test_a_real_server_gives_what_the_model_gives_locally(tiny_model, bundle):
-    with socket.socket() as free:
-        free.bind(("127.0.0.1", 0))
-        port = free.getsockname()[1]
-    command = [
-        Path(sys.executable).with_name("transformers"),
-        "serve",
-        tiny_model,
-        "--host=127.0.0.1",
-        f"--port={port}",
-    ]
+def test_a_real_server_gives_what_the_model_gives_locally(tiny_model, real_server, bundle):
     options = ["--model", tiny_model, "--bundle", bundle.folder, "--limit", 3, "--max-tokens", 12]
-    with subprocess.Popen([*command, "--dtype=float32", "--device=cpu"]) as process:
-        try:
-            tigbench("run", *options, "-o", "local")
-            while process.poll() is None and not is_listening(port):
-                time.sleep(0.2)
-            tigbench("run", *options, "--base-url", f"http://127.0.0.1:{port}/v1", "--batch-size", 1, "-o", "served")
-        finally:
-            process.kill()
+    tigbench("run", *options, "-o", "local")
+    tigbench("run", *options, "--base-url", real_server, "--batch-size", 1, "-o", "served")
     local, served = ([s["filtered_resps"][0].strip() for s in load_run(run).samples] for run in ("local", "served"))
     assert served == local
-
-
-def is_listening(port):
-    with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0

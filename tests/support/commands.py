@@ -4,6 +4,7 @@ from click.testing import CliRunner
 
 import tig_bench.cli
 import tig_data.cli
+import tig_train.cli
 
 
 def _tool(main):
@@ -15,4 +16,4 @@ def _tool(main):
     return run
 
 
-tigdata, tigbench = _tool(tig_data.cli.main), _tool(tig_bench.cli.main)
+tigdata, tigbench, tigtrain = (_tool(package.cli.main) for package in (tig_data, tig_bench, tig_train))

@@ -32,3 +32,15 @@ def serving(respond):
             yield f"http://127.0.0.1:{server.server_port}"
         finally:
             server.shutdown()
+
+
+def completion(finish_reason="stop", **message):
+    """A reply of an OpenAI-compatible server."""
+    return (
+        200,
+        {
+            "choices": [{"index": 0, "finish_reason": finish_reason, "message": {"role": "assistant", **message}}],
+            "usage": {"prompt_tokens": 7, "completion_tokens": 3},
+        },
+        {},
+    )

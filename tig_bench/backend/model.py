@@ -13,11 +13,11 @@ from lm_eval.models.huggingface import HFLM
 from tqdm import tqdm
 from transformers import DynamicCache
 
+from tig_bench.backend.architectures import has_plain_attention
 from tig_bench.backend.choices import score_continuations
 from tig_bench.backend.kernels import onednn_linears
 from tig_bench.backend.lookahead import greedy
 
-ARCHITECTURES = ("llama", "qwen2", "qwen3", "gpt2")
 # A continuation's tokens depend on the context's last word only, so there is no need to encode all of it again.
 TAIL_CHARACTERS = 200
 # Generation settings that leave greedy decoding as it is.
@@ -34,14 +34,9 @@ class SharedPrefixLM(HFLM):  # type: ignore[misc]
 
     @property
     def is_served(self) -> bool:
-        config = self.model.config
-        rope = getattr(config, "rope_parameters", None) or {}
         return (
-            config.model_type in ARCHITECTURES
-            and config._attn_implementation in ("sdpa", "eager")
-            and not getattr(config, "sliding_window", None)
-            and rope.get("rope_type") not in ("dynamic", "longrope")  # these change with the input's length
-            and not getattr(getattr(self.model, "active_peft_config", None), "is_prompt_learning", False)
+            has_plain_attention(self.model)
+            and self.model.config._attn_implementation in ("sdpa", "eager")
             and self.mixed_precision_dtype is None
             and self.world_size == 1
         )

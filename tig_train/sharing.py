@@ -1,0 +1,146 @@
+"""Compute the start that sequences share once, and not once for each.
+
+A batch is laid out as a tree: the prompt's fixed part is its trunk, each state a branch, each completion a twig. The
+tree's tokens go through the model as one row, in which a segment attends to its ancestors and itself. That needs no
+cache, so it works under gradient checkpointing, and no mask over the whole row, so long completions cost no more.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import wraps
+from typing import Any
+
+import torch
+from torch import Tensor
+from torch.nn.attention.bias import causal_lower_right
+from torch.nn.functional import pad, scaled_dot_product_attention
+from transformers import AttentionInterface, AttentionMaskInterface
+from transformers.integrations.sdpa_attention import sdpa_attention_forward
+from transformers.masking_utils import sdpa_mask
+
+from tig_bench.backend.architectures import has_plain_attention
+
+ATTENTION = "tig_tree_sdpa"
+IGNORED = -100
+_PLAIN_INPUTS = {"input_ids", "attention_mask", "labels", "fused_lm_head", "use_cache"}
+
+
+class Tree:
+    def __init__(self, input_ids: Tensor, attention_mask: Tensor) -> None:
+        ids, is_real = input_ids.cpu(), attention_mask.bool().cpu()
+        # With all padding at the end, sequences that share a start agree column by column.
+        rows = torch.nn.utils.rnn.pad_sequence([row[real] for row, real in zip(ids, is_real, strict=True)], True, -1)
+        places = torch.zeros_like(rows)
+        self.lengths: list[int] = []
+        self.ancestors: list[list[int]] = []
+        tokens, positions, size = [], [], 0
+        pending = [(torch.arange(len(rows)), 0, list[int]())]
+        while pending:
+            members, start, ancestors = pending.pop()
+            rest = rows[members, start:]
+            length = int(((rest == rest[0]).all(0) & (rest[0] >= 0)).cumprod(0).sum())
+            if length:
+                tokens.append(rest[0, :length])
+                positions.append(torch.arange(start, start + length))
+                places[members, start : start + length] = torch.arange(size, size + length)
+                self.lengths.append(length)
+                self.ancestors.append(ancestors)
+                size, ancestors = size + length, [*ancestors, len(self.lengths) - 1]
+            following = rest[:, length : length + 1].flatten()
+            pending += [(members[following == t], start + length, ancestors) for t in following.unique() if t >= 0]
+        self.tokens, self.positions = (torch.cat(parts)[None].to(input_ids.device) for parts in (tokens, positions))
+        self.places = torch.zeros_like(ids).masked_scatter(is_real, places[rows >= 0]).to(input_ids.device)
+
+
+def share_prefixes(model: Any) -> None:
+    """Change a model that TRL has prepared. Inputs and architectures that this can't serve take the stock path."""
+    if not has_plain_attention(model) or model.config._attn_implementation != "sdpa":
+        return
+    model = model.get_base_model() if hasattr(model, "get_base_model") else model
+    model.config._attn_implementation = ATTENTION
+    model.base_model.register_forward_hook(_keep_scored, with_kwargs=True)
+    stock = model.forward
+
+    @wraps(stock)
+    def forward(*args: Any, **inputs: Any) -> Any:
+        given = {name for name, value in inputs.items() if value is not None and not name.startswith("output_")}
+        if inputs.get("fused_lm_head") and "attention_mask" in given and given - {"return_dict"} <= _PLAIN_INPUTS:
+            return _score(stock, inputs["input_ids"], inputs["attention_mask"], inputs["labels"])
+        cache = next((inputs[name] for name in ("cache", "past_key_values") if name in given), None)
+        if cache is not None and not cache.get_seq_length() and {"input_ids", "attention_mask"} <= given:
+            return _prefill(stock, cache, inputs)
+        return stock(*args, **inputs)
+
+    model.forward = forward
+
+
+def _score(stock: Callable[..., Any], input_ids: Tensor, attention_mask: Tensor, labels: Tensor) -> Any:
+    tree, is_scored = Tree(input_ids, attention_mask), labels[:, 1:] != IGNORED
+    output = stock(
+        input_ids=tree.tokens,
+        position_ids=tree.positions,
+        attention_mask=input_ids.new_ones((1, 1, 1, 1), dtype=torch.bool),  # in four dimensions, so that none is built
+        shift_labels=labels[:, 1:][is_scored][None],
+        fused_lm_head=True,
+        tree=tree,
+        scored_places=tree.places[:, :-1][is_scored],
+    )
+    per_token = {name: values for name, values in output.items() if values.ndim == 2}
+    return replace(
+        output, **{n: v.new_zeros(is_scored.shape).masked_scatter(is_scored, v) for n, v in per_token.items()}
+    )
+
+
+def _keep_scored(backbone: Any, args: Any, inputs: dict[str, Any], output: Any) -> None:
+    """Only the states that predict a completion's token go on to the vocabulary."""
+    if "scored_places" in inputs:
+        output.last_hidden_state = output.last_hidden_state[:, inputs["scored_places"]]
+
+
+def _prefill(stock: Callable[..., Any], cache: Any, inputs: dict[str, Any]) -> Any:
+    """Generation's first pass, on each distinct prompt."""
+    rows = torch.cat([inputs["input_ids"], inputs["attention_mask"]], dim=1)
+    _, origins, counts = rows.unique_consecutive(dim=0, return_inverse=True, return_counts=True)
+    firsts = counts.cumsum(0) - counts
+    output = stock(**{n: v[firsts] if isinstance(v, Tensor) and v.ndim == 2 else v for n, v in inputs.items()})
+    cache.batch_select_indices(origins)
+    output.logits = output.logits[origins]
+    return output
+
+
+def _attend(
+    module: Any,
+    query: Tensor,
+    key: Tensor,
+    value: Tensor,
+    mask: Tensor | None,
+    tree: Tree | None = None,
+    **options: Any,
+) -> tuple[Tensor, None]:
+    if tree is None:
+        return sdpa_attention_forward(module, query, key, value, mask, **options)
+    if query.device.type != "cpu":  # there, the kernels that take a shifted mask need as many keys as queries
+        key, value = (part.repeat_interleave(query.shape[1] // key.shape[1], dim=1) for part in (key, value))
+    queries, keys, values = (part.split(tree.lengths, dim=2) for part in (query, key, value))
+    outputs = []
+    for number, (own, ancestors) in enumerate(zip(queries, tree.ancestors, strict=True)):
+        seen = [torch.cat([parts[each] for each in (*ancestors, number)], dim=2) for parts in (keys, values)]
+        length, total = own.shape[2], seen[0].shape[2]
+        # The causal kernel skips half of the work, which is worth padding for if the segment is the larger part.
+        is_long = 2 * length > total
+        attended = scaled_dot_product_attention(
+            pad(own, (0, 0, total - length, 0)) if is_long else own,
+            seen[0],
+            seen[1],
+            attn_mask=None if is_long else causal_lower_right(length, total),
+            dropout_p=options.get("dropout", 0.0),
+            is_causal=is_long,
+            scale=options.get("scaling"),
+            enable_gqa=query.shape[1] != key.shape[1],
+        )
+        outputs.append(attended[:, :, -length:].transpose(1, 2))
+    return torch.cat(outputs, dim=1), None
+
+
+AttentionInterface.register(ATTENTION, _attend)
+AttentionMaskInterface.register(ATTENTION, sdpa_mask)
