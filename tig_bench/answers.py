@@ -53,10 +53,15 @@ def parse(completion: str, candidates: Collection[str] | None = None) -> Answer:
 
 def score(completion: str, label: str, candidates: Collection[str] | None = None) -> float:
     """1.0 if the answer's first action is the label, else 0.0."""
+    return float(parse(completion, candidates).actions[:1] == (label_key(label),))
+
+
+def label_key(label: str) -> str:
+    """A mistyped label would score 0 for ever, so it is an error."""
     key = find_action(label)
     if key is None:
         raise TigError(f"the label is an {unknown_action(label)}")
-    return float(parse(completion, candidates).actions[:1] == (key,))
+    return key
 
 
 def generated_answer(prompt: object, completion: str | None, candidates: Collection[str] | None) -> Answer:

@@ -12,8 +12,8 @@ from tig_data.bundle.horizon import labels_from
 from tig_data.bundle.reading import Bundle, bundle_folder, open_bundle
 from tig_data.bundle.writing import write_bundle
 from tig_data.errors import TigError
-from tig_data.files.inputs import PathLike, Paths, as_paths
-from tig_data.files.read import read_table
+from tig_data.files.inputs import PathLike, Paths, as_paths, suffix_of
+from tig_data.files.read import PARQUET, read_table
 from tig_data.files.write import check_format, write_table
 from tig_data.labelling import LABEL_COLUMNS, as_text, label_rows, needed_columns, settle
 from tig_data.priorities import Priorities
@@ -65,6 +65,8 @@ def relabel_file(
         flat = table.plain(*needed_columns(settings), "label")
         labels = label_rows(flat, settings)
 
+    if suffix_of(output) in PARQUET:
+        table = table.with_typed_states()
     # A column that is read as an input must survive, even if its name is that of an output.
     inputs = {ours: theirs for ours, theirs in table.names.items() if ours not in LABEL_COLUMNS}
     renames = {theirs: ours for ours, theirs in inputs.items() if theirs in LABEL_COLUMNS}

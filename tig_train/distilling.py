@@ -3,7 +3,7 @@
 import json
 import math
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -23,7 +23,7 @@ from tig_train.traces import TRACES, Trace, write_traces
 
 REPLIES = "replies.jsonl"
 
-Row = Mapping[str, Any]
+Row = dict[str, Any]
 
 
 @dataclass

@@ -7,7 +7,7 @@ from typing import Any
 import torch
 from tqdm import tqdm
 from transformers import TrainerCallback
-from trl.models import unwrap_model_for_generation
+from trl.models.utils import unwrap_model_for_generation
 
 from tig_bench.answers import generated_answer
 from tig_bench.metrics import marks

@@ -31,7 +31,9 @@ class NoSignalError(TigError):
     """Every group's completions got the same reward, so all advantages were zero."""
 
 
-class PaperGRPOTrainer(Monitored, GRPOTrainer):  # type: ignore[misc]
+class PaperGRPOTrainer(Monitored, GRPOTrainer):
+    _buffered_inputs: Any
+
     def __init__(self, *args: Any, patience: int = 200, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.patience, self._silent_groups = patience, 0

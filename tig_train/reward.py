@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
-from tig_bench.answers import generated_answer
+from tig_bench.answers import generated_answer, label_key
 from tig_bench.metrics import marks
 
 Completion = str | Sequence[Mapping[str, str]]  # text, or the messages of a chat
@@ -21,7 +21,7 @@ def accuracy_reward(
     for row, completion in enumerate(completions):
         text = completion if isinstance(completion, str) else completion[-1]["content"]
         answer = generated_answer(prompts and prompts[row], text, candidates[row] if candidates else None)
-        marked.append(marks(answer, label[row]))
+        marked.append(marks(answer, label_key(label[row])))
     if log_metric:
         log_metric("invalid", sum(each["invalid"] for each in marked) / len(marked))
     return [each["acc"] for each in marked]

@@ -47,7 +47,7 @@ class Tree:
                 self.ancestors.append(ancestors)
                 size, ancestors = size + length, [*ancestors, len(self.lengths) - 1]
             following = rest[:, length : length + 1].flatten()
-            pending += [(members[following == t], start + length, ancestors) for t in following.unique() if t >= 0]
+            pending += [(members[following == t], start + length, ancestors) for t in {*following.tolist()} - {-1}]
         self.tokens, self.positions = (torch.cat(parts)[None].to(input_ids.device) for parts in (tokens, positions))
         self.places = torch.zeros_like(ids).masked_scatter(is_real, places[rows >= 0]).to(input_ids.device)
 
@@ -100,7 +100,7 @@ def _keep_scored(backbone: Any, args: Any, inputs: dict[str, Any], output: Any) 
 def _prefill(stock: Callable[..., Any], cache: Any, inputs: dict[str, Any]) -> Any:
     """Generation's first pass, on each distinct prompt."""
     rows = torch.cat([inputs["input_ids"], inputs["attention_mask"]], dim=1)
-    _, origins, counts = rows.unique_consecutive(dim=0, return_inverse=True, return_counts=True)
+    _, origins, counts = torch.unique_consecutive(rows, dim=0, return_inverse=True, return_counts=True)
     firsts = counts.cumsum(0) - counts
     output = stock(**{n: v[firsts] if isinstance(v, Tensor) and v.ndim == 2 else v for n, v in inputs.items()})
     cache.batch_select_indices(origins)
@@ -121,7 +121,7 @@ def _attend(
         return sdpa_attention_forward(module, query, key, value, mask, **options)
     if query.device.type != "cpu":  # there, the kernels that take a shifted mask need as many keys as queries
         key, value = (part.repeat_interleave(query.shape[1] // key.shape[1], dim=1) for part in (key, value))
-    queries, keys, values = (part.split(tree.lengths, dim=2) for part in (query, key, value))
+    queries, keys, values = (torch.split(part, tree.lengths, dim=2) for part in (query, key, value))
     outputs = []
     for number, (own, ancestors) in enumerate(zip(queries, tree.ancestors, strict=True)):
         seen = [torch.cat([parts[each] for each in (*ancestors, number)], dim=2) for parts in (keys, values)]

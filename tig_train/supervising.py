@@ -24,7 +24,7 @@ DEFAULTS = {"max_length": None, "pad_to_multiple_of": None, "dataset_kwargs": {"
 ROWS_AT_A_TIME = 1000
 
 
-class SharingSFTTrainer(Monitored, SFTTrainer):  # type: ignore[misc]
+class SharingSFTTrainer(Monitored, SFTTrainer):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         share_prefixes(self.model)

@@ -15,6 +15,7 @@ import pytest
 from support.commands import tigdata
 from support.rows import read_jsonl, row, write_jsonl
 
+from tig_data import GameState
 from tig_data.files.inputs import MAX_LINE_BYTES
 
 ROWS = [
@@ -76,9 +77,14 @@ def test_a_match_may_be_spread_over_files_of_several_formats(given):
 @pytest.mark.parametrize("middle", ["m.parquet", "m.jsonl", "m.json", "m.jsonl.gz"])
 def test_own_columns_pass_through_untouched(middle):
     own = [{"note": 1, "big": 2**70, "tags": {"a": [1, "x"]}}, {"note": "1", "big": 1, "tags": {"b": None}}]
-    rows = [row(second) | extra for second, extra in enumerate(own)]
+    rows = [row(second, state={"own": "form"}) | extra for second, extra in enumerate(own)]
     tigdata("relabel", write_jsonl(Path("in.jsonl"), rows), "-o", middle)
     assert [{name: each[name] for name in rows[0]} for each in relabelled(middle)] == rows
+
+
+def test_valid_states_become_parquets_own_structs():
+    tigdata("relabel", write_jsonl(Path("in.jsonl"), [row()]), "-o", "out.parquet")
+    assert GameState(**pl.read_parquet("out.parquet")["state"][0]) == GameState(**row()["state"])
 
 
 def test_a_column_first_seen_late_is_kept():

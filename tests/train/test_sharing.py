@@ -22,8 +22,12 @@ ONE_STEP = {
 }  # fmt: skip
 PROMPTS = [f"You advise one player in a battle arena. State: {state}" for state in ("Daji in mid lane, alone", "dead")]
 CASES = [
-    ("llama", False, False), ("llama", True, True), ("qwen2", False, True), ("qwen3", True, False), ("gemma", False, False),
-]  # fmt: skip
+    ("llama", False, False),
+    ("llama", True, True),
+    ("qwen2", False, True),
+    ("qwen3", True, False),
+    ("gemma", False, False),
+]
 
 
 def load(folder, lora=False):

@@ -82,6 +82,14 @@ class Table:
         """Only these rows, in memory. Its places are still those of the whole table."""
         return replace(self, rows=self.rows.filter(pl.int_range(pl.len()).is_in(indices.implode())).collect().lazy())
 
+    def with_typed_states(self) -> "Table":
+        """States that came as JSON text, in the schema's type. If any breaks the schema, all stay as they came."""
+        theirs = self.names.get("state")
+        if theirs not in self.json_columns or any(self.faults("state")):
+            return self
+        rows = self.rows.with_columns(self.typed("state").alias(theirs))
+        return replace(self, rows=rows, json_columns=self.json_columns - {theirs})
+
     def faults(self, column: str) -> Iterator[tuple[int, Fault]]:
         """How one of our columns breaks the schema, by row index."""
         theirs = self.names[column]
