@@ -8,6 +8,7 @@ from lm_eval.models.huggingface import HFLM
 
 from tig_bench import Prompter
 from tig_bench.backend.model import SharedPrefixLM
+from tig_bench.models import CPU_BATCH
 from tig_data import open_bundle
 
 
@@ -45,22 +46,23 @@ def generation(fast, stocks, items, tokens):
 
 
 @click.command(context_settings={"show_default": True})
+@click.argument("work", nargs=-1, type=click.Choice(["choice", "generation"]))
 @click.option("--model", default="HuggingFaceTB/SmolLM2-135M-Instruct")
 @click.option("--device", default="cpu")
 @click.option("--batch-size", "batch_sizes", default=(1, 4, 8), multiple=True, help="To try for stock.")
 @click.option("--items", default=8)
 @click.option("--stock-items", default=1, help="For choice, on which stock takes a minute an item.")
 @click.option("--tokens", default=64)
-def main(model, device, batch_sizes, items, stock_items, tokens):
-    fast = SharedPrefixLM(model, device=device, dtype="float32")
+def main(work, model, device, batch_sizes, items, stock_items, tokens):
+    fast = SharedPrefixLM(model, device=device, dtype="float32", batch_size=CPU_BATCH)
     stocks = [HFLM(fast.model, tokenizer=fast.tokenizer, batch_size=size) for size in batch_sizes]
     timed(stocks[0].loglikelihood, [("Warm up " * 300, " now")], 1)
     print("| work | fast, s an item | stock, s an item (batch size) | ratio to the best | agreement |")
     print("| --- | --- | --- | --- | --- |")
-    for name, (ours, theirs, agreement) in (
-        ("`tig_macro_choice`", choice(fast, stocks, items, stock_items)),
-        (f"`tig_macro`, {tokens} tokens", generation(fast, stocks, items, tokens)),
-    ):
+    for name in work or ("choice", "generation"):
+        ours, theirs, agreement = (
+            choice(fast, stocks, items, stock_items) if name == "choice" else generation(fast, stocks, items, tokens)
+        )
         each = ", ".join(f"{seconds:.1f} ({lm.batch_size})" for lm, (seconds, _) in theirs.items())
         best = min(seconds for seconds, _ in theirs.values())
         print(f"| {name} | {ours:.2f} | {each} | {best / ours:.1f}x | {agreement} |")

@@ -1,10 +1,10 @@
-"""One training step of ours against stock TRL's, each in a process of its own. Prints the table in docs/training.md."""
+"""One training step of ours against stock TRL's, each in a process of its own. Stock needs over 16 GB of memory."""
 
-import multiprocessing
 import os
 import resource
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
 
 import click
 import torch
@@ -81,9 +81,9 @@ WORK = {
 def main(names):
     os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
     print("| one step | ours | stock TRL | speed | memory |\n| --- | --- | --- | --- | --- |")
-    with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as pool:
+    with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:
         for title, make_trainer, is_tiny, options in map(WORK.get, names or WORK):
-            ours, stock = (pool.apply(step, (make_trainer, is_ours, is_tiny, options)) for is_ours in (True, False))
+            ours, stock = (pool.submit(step, make_trainer, side, is_tiny, options).result() for side in (True, False))
             each = " | ".join(f"{seconds:.1f} s, {memory:.1f} GB" for seconds, memory in (ours, stock))
             print(f"| {title} | {each} | {stock[0] / ours[0]:.1f}x | {ours[1] / stock[1]:.0%} |", flush=True)
 

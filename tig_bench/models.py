@@ -13,7 +13,7 @@ from lm_eval.api.instance import Instance
 
 from tig_data.errors import TigError, require_extra
 
-GPU_BATCH = 16
+CPU_BATCH, GPU_BATCH = 8, 16
 
 
 class CutShort(str):
@@ -79,7 +79,7 @@ def _local(spec: ModelSpec) -> LoadedModel:
 
         from tig_bench.backend.model import SharedPrefixLM
 
-        batch_size = spec.batch_size or (1 if device.type == "cpu" else GPU_BATCH)
+        batch_size = spec.batch_size or (CPU_BATCH if device.type == "cpu" else GPU_BATCH)
         backend = SharedPrefixLM if spec.backend == "fast" else HFLM
         # lm-eval's own `enable_thinking` would have the reasoning removed from the samples.
         template = {} if spec.thinking is None else {"enable_thinking": spec.thinking}

@@ -72,7 +72,7 @@ def test_advise(server, language, lines):
 
 def test_a_real_server_gives_what_the_model_gives_locally(tiny_model, real_server, bundle):
     options = ["--model", tiny_model, "--bundle", bundle.folder, "--limit", 3, "--max-tokens", 12]
-    tigbench("run", *options, "-o", "local")
+    tigbench("run", *options, "--batch-size", 1, "-o", "local")
     tigbench("run", *options, "--base-url", real_server, "--batch-size", 1, "-o", "served")
     local, served = ([s["filtered_resps"][0].strip() for s in load_run(run).samples] for run in ("local", "served"))
     assert served == local

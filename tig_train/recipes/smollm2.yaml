@@ -2,7 +2,7 @@
 model: HuggingFaceTB/SmolLM2-135M-Instruct
 max_tokens: 24
 validation_items: 100
-generation_batch: 1
+generation_batch: 8
 sft:
   max_steps: 200
   per_device_train_batch_size: 8
