@@ -1,5 +1,6 @@
 """Run a task through lm-eval, and save its samples."""
 
+import hashlib
 import re
 from dataclasses import replace
 from importlib.metadata import version
@@ -36,8 +37,10 @@ def run(
         raise TigError("a chat server gives no likelihoods for tig_macro_choice; use tig_macro, or a local model")
     opened = open_bundle(bundle)
     opened.rows(split)
-    name = "--".join([Path(spec.model).name, task, opened.title.partition("@")[0]])
-    folder = Path(output) if output else Path("runs") / re.sub(r"[^\w.-]", "_", name)
+    # Runs that differ in anything get different folders, so that none replaces another's samples.
+    variant = hashlib.sha256(repr((spec, opened.title, limit, num_fewshot, max_tokens, split)).encode()).hexdigest()
+    name = re.sub(r"[^\w.-]", "_", f"{Path(spec.model).name}--{task}--{variant[:8]}")
+    folder = Path(output) if output else Path("runs") / name
     check_run_folder(folder)
 
     loaded = load_model(replace(spec, thinking=False) if is_choice else spec)

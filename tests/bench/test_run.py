@@ -28,6 +28,12 @@ def test_the_builtin_bundle_is_the_default_and_is_recorded(tiny_model):
     assert recorded["settings"].items() >= {"chat_template": True, "task_version": 1}.items()
 
 
+def test_by_default_no_run_replaces_another(bundle):
+    for model in ("a/final", "b/final"):
+        tig_bench.run(save_tiny_model(model), bundle=bundle.folder, limit=1, max_tokens=1)
+    assert {tig_bench.load_run(folder).model for folder in Path("runs").iterdir()} == {"a/final", "b/final"}
+
+
 def test_a_stopped_run_resumes(tiny_model, bundle, monkeypatch):
     score, calls = backend.score_continuations, []
 
