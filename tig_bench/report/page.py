@@ -76,13 +76,18 @@ def _details(run: Run) -> dict[str, Any]:
         "names": {key: game.action_name(key) for key in KEYS},
         "groups": {
             name: [
-                [value, f"{len(part):,}", percent(run.estimate("acc", part))] for value, part in sorted(parts.items())
+                [value, f"{len(part):,}", percent(run.estimate("acc", part))]
+                for value, part in sorted(parts.items(), key=_group_order)
             ]
             for name, parts in groups.items()
         },
         "confusion": [[*pair, count] for pair, count in confusion.items()],
         "items": items,
     }
+
+
+def _group_order(group: tuple[str, object]) -> tuple[int, str]:
+    return (PHASES.index(group[0]) if group[0] in PHASES else 0, group[0])
 
 
 def _item(sample: Sample, state: GameState) -> dict[str, Any]:
