@@ -19,8 +19,9 @@ class Reply(NamedTuple):
 
 
 class Chat:
-    def __init__(self, model: str, base_url: str) -> None:
+    def __init__(self, model: str, base_url: str, thinking: bool | None = None) -> None:
         self.model = model
+        self._extras = None if thinking is None else {"chat_template_kwargs": {"enable_thinking": thinking}}
         self._key = os.environ.get("OPENAI_API_KEY", "").strip() or "no-key-given"
         base_url = base_url.rstrip("/").removesuffix("/chat/completions")
         self._client = openai.OpenAI(base_url=base_url, api_key=self._key, max_retries=RETRIES)
@@ -29,7 +30,11 @@ class Chat:
         for _ in range(1 + RETRIES):  # busy servers answer 200 with an empty body
             try:
                 response = self._client.chat.completions.create(
-                    model=self.model, messages=messages, max_tokens=max_tokens, temperature=temperature
+                    model=self.model,
+                    messages=messages,
+                    max_tokens=max_tokens,
+                    temperature=temperature,
+                    extra_body=self._extras,
                 )
             except json.JSONDecodeError:
                 continue

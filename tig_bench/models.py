@@ -42,10 +42,11 @@ class LoadedModel:
 def load_model(spec: ModelSpec) -> LoadedModel:
     logging.getLogger("lm_eval").setLevel(logging.ERROR)
     if spec.base_url:
+        from tig_bench.chat import Chat
         from tig_bench.server import ServedLM
 
-        lm = ServedLM(spec.model, spec.base_url, spec.batch_size or 4)
-        return LoadedModel(lm, True, {"backend": "server"}, _digest(spec.model, spec.base_url))
+        lm = ServedLM(Chat(spec.model, spec.base_url, spec.thinking), spec.batch_size or 4)
+        return LoadedModel(lm, True, {"backend": "server"}, _digest(spec.model, spec.base_url, spec.thinking))
     require_extra("hf", "torch", "transformers")
     try:
         return _local(spec)

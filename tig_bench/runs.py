@@ -18,6 +18,7 @@ from tig_data.files.outputs import new_file
 BASELINE_TASK = "tig_macro_baseline"
 RESULTS = "results.json"
 HEADLINE = ("acc", "acc_any", "acc_norm", "double", "invalid", "unfinished", "out_of_budget")
+ITEM_FIELDS = {"id", "match_id", "game", "won", "label", "state", "candidates"}
 _SAMPLES = re.compile(r"samples_(?P<task>.+?)(?:_(?P<date>\d{4}-\d\d-\d\dT[\d.-]+))?\.jsonl")
 
 Sample = dict[str, Any]
@@ -133,6 +134,8 @@ def _read(path: Path) -> Run:
             except ValueError as error:
                 raise TigError(f"{path}, line {number}: {error}") from None
             if isinstance(sample, dict) and isinstance(sample.get("doc"), dict) and "doc_id" in sample:
+                if "bundle" in sample["doc"] and (missing := ITEM_FIELDS - sample["doc"].keys()):
+                    raise TigError(f"{path}, line {number}: the sample's doc has no '{min(missing)}'")
                 samples.append(sample | {"task": task})
             elif line.strip():
                 raise TigError(f"{path}, line {number}: not an lm-eval sample, which has 'doc_id' and 'doc'")

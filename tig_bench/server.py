@@ -16,9 +16,9 @@ from tig_data.errors import TigError
 class ServedLM(LM):  # type: ignore[misc]
     """Unlike lm-eval's own, it keeps reasoning that comes in a field of its own, and why a reply ended."""
 
-    def __init__(self, model: str, base_url: str, concurrent: int) -> None:
+    def __init__(self, chat: Chat, concurrent: int) -> None:
         super().__init__()
-        self.chat, self.concurrent = Chat(model, base_url), concurrent
+        self.chat, self.concurrent = chat, concurrent
 
     @property
     def tokenizer_name(self) -> str:

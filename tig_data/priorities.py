@@ -2,7 +2,6 @@
 
 import math
 import os
-import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
@@ -11,7 +10,7 @@ import yaml
 
 from tig_data.actions import ACTIONS, CATEGORIES_ZH, NONE
 from tig_data.errors import TigError, did_you_mean
-from tig_data.files.inputs import NOT_UTF8, PathLike, read_bytes, suffix_of
+from tig_data.files.inputs import NOT_UTF8, PathLike, plain_yaml, read_bytes, suffix_of
 from tig_data.files.sheets import find_header, parse_number, sheet_records
 from tig_data.privacy import shown
 from tig_data.spelling import action_names, find_action, fold
@@ -142,8 +141,7 @@ def _sheet_entries(path: Path) -> Iterator[Entry | Problem]:
 def _yaml_entries(data: bytes) -> Iterator[Entry | Problem]:
     """Entries at the top or under `priorities`. Nodes keep their lines and repeats, which loading would lose."""
     try:
-        # Tabs, no-break spaces and full-width colons are not YAML, but editors put them in.
-        root = yaml.compose(unicodedata.normalize("NFKC", data.decode()).expandtabs(2), yaml.SafeLoader)
+        root = yaml.compose(plain_yaml(data.decode()), yaml.SafeLoader)
     except UnicodeDecodeError:
         yield Problem(None, "", NOT_UTF8)
         return

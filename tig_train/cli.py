@@ -99,7 +99,7 @@ def _options(words: Sequence[str]) -> dict[str, Any]:
         if name is None:
             raise click.UsageError(f"'{word}' follows no option")
         is_text = name in ("model", "output_dir") or name.endswith("_strategy")  # in YAML, `no` is false
-        given[name], name = word if is_text else parse_yaml(word, f"--{name}"), None
+        given[name], name = word if is_text else parse_yaml(word.encode(), f"--{name}"), None
     return given
 
 

@@ -9,7 +9,7 @@ import yaml
 from pydantic import BaseModel, ConfigDict, PositiveInt, ValidationError
 
 from tig_data.errors import TigError, did_you_mean
-from tig_data.files.inputs import PathLike, read_bytes
+from tig_data.files.inputs import NOT_UTF8, PathLike, plain_yaml, read_bytes
 
 FOLDER = Path(__file__).with_name("recipes")
 MAX_RECIPE_BYTES = 2**20
@@ -57,12 +57,16 @@ def load_recipe(config: Config) -> Recipe:
     return config if isinstance(config, Recipe) else _checked(_settings(config), config)
 
 
-def parse_yaml(text: str | bytes, origin: object) -> Any:
+def parse_yaml(data: bytes, origin: object) -> Any:
     try:
-        return yaml.load(text, _Loader)
+        return yaml.load(plain_yaml(data.decode()), _Loader)
+    except UnicodeDecodeError:
+        raise TigError(f"{origin}: {NOT_UTF8}") from None
     except (yaml.YAMLError, RecursionError) as error:
         line = f", line {mark.line + 1}" if (mark := getattr(error, "problem_mark", None)) else ""
-        raise TigError(f"{origin}{line}: broken YAML: {getattr(error, 'problem', 'not UTF-8 text')}") from None
+        raise TigError(
+            f"{origin}{line}: broken YAML: {getattr(error, 'problem', 'too deeply nested or not text')}"
+        ) from None
 
 
 def _settings(config: PathLike) -> dict[str, Any]:

@@ -16,6 +16,7 @@ from tig_data.bundle.reading import open_bundle
 from tig_data.errors import TigError, did_you_mean
 from tig_data.files.inputs import PathLike
 from tig_data.files.outputs import new_file
+from tig_data.privacy import shown
 from tig_train.card import Trained, write_card
 from tig_train.folders import claim, last_checkpoint
 from tig_train.monitoring import Progress, Validator
@@ -96,10 +97,14 @@ class Stage:
 
 def _trl_config(config_class: Any, options: dict[str, Any]) -> Any:
     options = {name.replace("gradient_checkpointing", "activation_checkpointing"): v for name, v in options.items()}
-    known = {field.name: field.name for field in dataclasses.fields(config_class) if field.init}
+    known = {field.name: field.default for field in dataclasses.fields(config_class) if field.init}
     if unknown := next((name for name in options if name not in known), None):
-        hint = did_you_mean(unknown, known | {name: name for name in Recipe.model_fields})
+        hint = did_you_mean(unknown, {name: name for name in (*known, *Recipe.model_fields)})
         raise TigError(f"unknown option '{unknown}'{hint}")
+    for name, value in options.items():
+        if isinstance(known[name], int | float) and isinstance(value, str | list | dict):
+            kind = "true or false" if isinstance(known[name], bool) else "a number"
+            raise TigError(f"{name} is {shown(value)}; expected {kind}, without quotation marks")
     # TRL's own defaults, bfloat16 and checkpointing, make a CPU about ten times slower.
     device = torch.accelerator.current_accelerator(check_available=True)
     on_cpu = bool(options.get("use_cpu", device is None))

@@ -65,6 +65,13 @@ def test_compare_refuses_other_items_or_labels(bundle, baselines):
     assert "differ in the label" in tigbench("compare", baselines / "lookup", "other", status=1).stderr
 
 
+def test_damaged_samples_are_located(baselines):
+    samples = read_jsonl(next((baselines / "lookup").glob("samples*")))
+    del samples[1]["doc"]["label"]
+    error = tigbench("compare", baselines / "lookup", write_jsonl(Path("cut.jsonl"), samples), status=1).stderr
+    assert "cut.jsonl, line 2: the sample's doc has no 'label'" in error
+
+
 def test_compare_reads_other_tasks_of_stock_lm_eval(tiny_model):
     """A local stand-in for the general suites, whose data needs a download."""
     from lm_eval._cli import HarnessCLI

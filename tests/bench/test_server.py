@@ -44,6 +44,13 @@ def test_reasoning_is_kept_from_any_field(server, bundle):
     assert not any(KEY.encode() in path.read_bytes() for path in Path("run").rglob("*") if path.is_file())
 
 
+def test_the_thinking_switch_is_sent_only_if_given(server, bundle):
+    server.replies = [completion(content="")]
+    for switch in ([], ["--no-thinking"]):
+        tigbench("run", *server.options, "--bundle", bundle.folder, "--limit", 1, "-o", "run", *switch)
+    assert [body.get("chat_template_kwargs") for body in server.asked] == [None, {"enable_thinking": False}]
+
+
 def test_a_failed_run_hides_the_key_and_resumes(server, bundle):
     good = completion(content="<answer>Lord</answer>")
     server.replies = [good, good, (400, {"error": {"message": f"bad request with {KEY}"}}, {})]

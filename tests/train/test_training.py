@@ -175,10 +175,11 @@ def test_a_recipe_runs_at_tiny_size(name, bundle):
 
 
 def test_options_and_their_typos(bundle):
-    Path("mine.yaml").write_text("extends: nano\nsft: {learning_rate: 2e-5}\n")
+    Path("mine.yaml").write_text("extends: nano\nsft:\n\tlearning_rate: 2e-5\n")
     assert load_recipe("mine.yaml").sft == load_recipe("nano").sft | {"learning_rate": 2e-5}
     command = ["sft", "--config", "mine.yaml", "--bundle", bundle.folder, "-o", "out", "--validation-items=0"]
     assert "did you mean 'learning_rate'" in tigtrain(*command, "--learning_rat", "1e-3", status=1).stderr
+    assert "max_steps is 'ten'; expected a number" in tigtrain(*command, "--max_steps", "ten", status=1).stderr
     assert "did you mean 'nano'" in tigtrain("sft", "--config", "nanno", status=1).stderr
     tigtrain(*command, "--max_steps", 1, "--learning-rate", "1e-3", "--save_strategy", "no", "--gradient_checkpointing")
     noted = json.loads(Path("out/tigtrain.json").read_text())

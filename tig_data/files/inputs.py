@@ -5,6 +5,7 @@ import glob
 import gzip
 import io
 import os
+import unicodedata
 import zlib
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
@@ -72,6 +73,11 @@ def read_bytes(path: Path, limit: int) -> bytes:
     if len(data) > limit:
         raise TigError(f"{path}: larger than the limit of {limit // 2**20} MiB for this kind of file")
     return bytes(data)
+
+
+def plain_yaml(text: str) -> str:
+    """Tabs, no-break spaces and full-width colons are not YAML, but editors put them in."""
+    return unicodedata.normalize("NFKC", text).expandtabs(2)
 
 
 def read_lines(path: Path) -> Iterator[bytes]:
