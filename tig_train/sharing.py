@@ -54,7 +54,9 @@ class Tree:
 
 def share_prefixes(model: Any) -> None:
     """Change a model that TRL has prepared. Inputs and architectures that this can't serve take the stock path."""
-    if not has_plain_attention(model) or model.config._attn_implementation != "sdpa":
+    # TRL counts left padding in a token's position and the tree doesn't. Only rotary positions make that the same.
+    is_rotary = bool(getattr(model.config, "rope_parameters", None))
+    if not (is_rotary and has_plain_attention(model)) or model.config._attn_implementation != "sdpa":
         return
     model = model.get_base_model() if hasattr(model, "get_base_model") else model
     model.config._attn_implementation = ATTENTION

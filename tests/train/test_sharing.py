@@ -26,6 +26,7 @@ CASES = [
     ("llama", True, True),
     ("qwen2", False, True),
     ("qwen3", True, False),
+    ("gpt2", False, True),
     ("gemma", False, False),
 ]
 
@@ -77,7 +78,7 @@ def test_sft_gradients_equal_stock(architecture, lora, checkpointing):
         trainer(load(folder, lora), SFTConfig("out", **options), train_dataset=data)
         for trainer in (SharingSFTTrainer, SFTTrainer)
     )
-    assert (ours.model.config._attn_implementation == ATTENTION) == (architecture != "gemma")
+    assert (ours.model.config._attn_implementation == ATTENTION) == (architecture not in ("gpt2", "gemma"))
     assert_same(gradient(ours), gradient(stock))
 
 
