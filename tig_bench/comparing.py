@@ -3,7 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
-from tig_bench.runs import Run, Sample, cluster_of, item_of, load_runs, percent
+from tig_bench.runs import Run, Sample, chance, cluster_of, item_of, load_runs, percent
 from tig_bench.statistics import Estimate, clustered_mean
 from tig_data.errors import TigError
 from tig_data.files.inputs import PathLike
@@ -22,13 +22,13 @@ class Comparison:
 
     def __str__(self) -> str:
         p = self.difference.p_value
-        chance = "" if p is None else ", p < 0.0001" if p < 0.0001 else f", p = {p:.4f}"
+        test = "" if p is None else f", p = {chance(p)}".replace("= <", "<")
         size = f"{self.difference.items:,} items" + (
             f" of {self.difference.clusters:,} matches in {self.bundle}" if self.bundle else ""
         )
         return (
             f"{self.task} {self.metric}: A {100 * self.a:.1f}, B {100 * self.b:.1f}, "
-            f"B - A = {percent(self.difference, is_share=False)}{chance} ({size})"
+            f"B - A = {percent(self.difference, is_share=False)}{test} ({size})"
         )
 
 

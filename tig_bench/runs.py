@@ -70,6 +70,10 @@ def percent(estimate: Estimate, is_share: bool = True) -> str:
     return f"{100 * estimate.mean:.1f} {bounds}"
 
 
+def chance(p: float) -> str:
+    return "< 0.0001" if p < 0.0001 else f"{p:.4f}"
+
+
 def item_of(sample: Sample) -> str:
     doc = sample["doc"]
     return str(doc["id"] if "bundle" in doc else sample["doc_id"])

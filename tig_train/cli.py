@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 import click
@@ -79,9 +78,9 @@ def grpo(words: tuple[str, ...], **settings: Any) -> None:
 @traces
 @split
 @limit
-def experiment(output: Path, **settings: Any) -> None:
+def experiment(**settings: Any) -> None:
     """The paper's table: base, SFT, GRPO and SFT + GRPO, with SFT continued as a control."""
-    click.echo(tig_train.experiment(output=output, **settings))
+    click.echo(tig_train.experiment(**settings))
 
 
 def _options(words: Sequence[str]) -> dict[str, Any]:

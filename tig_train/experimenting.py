@@ -9,12 +9,12 @@ from tig_bench.baselines import run_baselines
 from tig_bench.models import ModelSpec
 from tig_bench.report.table import SIMULATED
 from tig_bench.running import run
-from tig_bench.runs import Run, cluster_of, percent
-from tig_bench.statistics import Estimate, clustered_mean
+from tig_bench.runs import Run, chance, cluster_of, percent
+from tig_bench.statistics import clustered_mean
 from tig_data.bundle.reading import BUILTIN, open_bundle
 from tig_data.files.inputs import PathLike
 from tig_data.files.outputs import new_file
-from tig_train.recipe import NANO, Config, Recipe, load_recipe
+from tig_train.recipe import Config, Recipe, load_recipe
 from tig_train.reinforcing import NoSignalError, grpo
 from tig_train.supervising import sft
 
@@ -56,7 +56,7 @@ def _models(
     recipe: Recipe, folder: Path, bundle: PathLike, seed: int, traces: PathLike | None, notes: list[str]
 ) -> Iterator[tuple[str, str]]:
     supervised = sft(recipe, bundle, folder / "sft", traces, seed=seed)
-    base, start = str(supervised.folder / "untrained") if recipe.model == NANO else recipe.model, str(supervised.folder)
+    base, start = recipe.starting_model(supervised.folder), str(supervised.folder)
     yield from (("base", base), ("SFT", start))
     try:
         yield "GRPO", str(grpo(recipe, bundle, folder / "grpo", model=base, seed=seed).folder)
@@ -86,11 +86,6 @@ def _tables(arms: dict[str, list[Run]]) -> list[str]:
     tests = ["| paired difference | points [95% interval] | p |", "| --- | --- | --- |"]
     for one, other in TESTS:
         difference = clustered_mean([a - b for a, b in zip(marks[one], marks[other], strict=True)], matches)
-        tests.append(f"| {one} minus {other} | {percent(difference, is_share=False)} | {_p(difference)} |")
+        p = "" if difference.p_value is None else chance(difference.p_value)
+        tests.append(f"| {one} minus {other} | {percent(difference, is_share=False)} | {p} |")
     return ["\n".join(scores), "\n".join(tests)]
-
-
-def _p(difference: Estimate) -> str:
-    return (
-        "" if difference.p_value is None else "< 0.0001" if difference.p_value < 1e-4 else f"{difference.p_value:.4f}"
-    )

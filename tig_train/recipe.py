@@ -31,6 +31,10 @@ class Recipe(BaseModel):
     sft: dict[str, Any] = {}  # TRL's SFTConfig
     grpo: dict[str, Any] = {}  # TRL's GRPOConfig
 
+    def starting_model(self, folder: Path) -> str:
+        """What a run in this folder starts from. `nano` is created there."""
+        return str(folder / "untrained") if self.model == NANO else self.model
+
     def changed(self, stage: Literal["sft", "grpo"], options: Mapping[str, Any]) -> "Recipe":
         """With each option set: on the recipe if it has such a field, else for the stage's TRL trainer."""
         own = {name: value for name, value in options.items() if name in Recipe.model_fields}

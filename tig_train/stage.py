@@ -50,7 +50,7 @@ class Stage:
         self.settings |= {key: value for key, value in chosen.items() if not key.startswith(_INCIDENTAL)}
 
         prompter = Prompter(self.bundle.manifest.game, self.bundle.manifest.candidates, recipe.language)
-        model = str(self.folder / "untrained") if recipe.model == NANO else recipe.model
+        model = recipe.starting_model(self.folder)
         with self.args.main_process_first(local=False):
             claim(self.folder, self.settings)
             if recipe.model == NANO and not Path(model).exists():

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import msgspec
 
+from tig_bench.answers import MAX_ACTIONS
 from tig_data.errors import TigError
 from tig_data.files.json_records import json_records
 from tig_data.files.outputs import new_file
@@ -37,7 +38,7 @@ def read_traces(path: Path, train_labels: Mapping[str, str], candidates: Iterabl
             trace = msgspec.convert(record.values, Trace)
             if train_labels.get(trace.id) != trace.label:
                 raise ValueError("the bundle's train split has no row of this id and label; use the teacher's bundle")
-            if not 1 <= len(trace.actions) <= 2 or not offered.issuperset(trace.actions):
+            if not 1 <= len(trace.actions) <= MAX_ACTIONS or not offered.issuperset(trace.actions):
                 raise ValueError("`actions` must hold one or two of the bundle's candidates")
         except (ValueError, msgspec.ValidationError) as error:
             raise TigError(f"{path}, line {record.line}: {error}") from None
