@@ -12,7 +12,7 @@ import polars as pl
 import tig_data
 from tig_bench.baselines import run_baselines
 from tig_data.actions import KEYS
-from tig_data.parallel import in_order
+from tig_data.shards.pools import processes
 from tig_data.simulator.match import Match
 from tig_data.simulator.players import random_player, scripted_player
 
@@ -32,7 +32,8 @@ def duel(number, skills, seed):
 
 
 def duels(skills, matches, seed):
-    return pl.DataFrame(list(in_order(partial(duel, skills=skills, seed=seed), range(matches), f"Skills {skills}", 2)))
+    with processes(None) as pool:
+        return pl.DataFrame(list(pool.map(partial(duel, skills=skills, seed=seed), range(matches))))
 
 
 def checks(seed, matches):

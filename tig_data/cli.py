@@ -1,6 +1,8 @@
 """`tigdata`. Commands import what they need when they run, so that help is quick."""
 
 import json
+from collections.abc import Callable
+from functools import wraps
 from pathlib import Path
 
 import click
@@ -29,9 +31,21 @@ def _columns(context: click.Context, option: click.Parameter, pairs: tuple[str, 
     return {ours.strip(): theirs.strip() for ours, _, theirs in (pair.partition("=") for pair in pairs)}
 
 
+def workers(command: Callable[..., None]) -> Callable[..., None]:
+    """Three options, which reach the command as one `Workers`."""
+
+    @click.option("--workers", type=click.IntRange(1), help="Shards to work on at a time.  [default: by the cores]")
+    @click.option("--scheduler", metavar="ADDRESS", help="Work on a Dask cluster that shares this file system.")
+    @click.option("--shards", type=PATH, metavar="DIR", help="Keep finished shards here, for later runs to skip.")
+    @wraps(command)
+    def with_workers(workers: int | None, scheduler: str | None, shards: Path | None, **settings: object) -> None:
+        command(workers=tig_data.Workers(workers, scheduler, shards), **settings)
+
+    return with_workers
+
+
 inputs = click.argument("paths", nargs=-1, required=True, type=PATH)
 output = click.option("-o", "--output", required=True, type=PATH, help="Where to write.")
-workers = click.option("--workers", type=click.IntRange(1), help="Processes to use.  [default: one per core]")
 columns = click.option(
     "--column", "columns", multiple=True, callback=_columns, metavar="OURS=THEIRS", help="Your name for a column."
 )
@@ -52,7 +66,7 @@ def import_() -> None:
 @inputs
 @output
 @workers
-def import_riot(paths: tuple[Path, ...], output: Path, workers: int | None) -> None:
+def import_riot(paths: tuple[Path, ...], output: Path, workers: "tig_data.Workers") -> None:
     """Import League of Legends match-v5 files, folders or globs, plain or gzipped."""
     click.echo(tig_data.import_riot(paths, output, workers))
 
@@ -81,7 +95,7 @@ def download_riot(region: str, tier: str, matches: int, output: Path, base_url: 
 @click.option("--state-every", default=1, type=click.IntRange(1, 60), help="Seconds between recorded states.")
 @workers
 def simulate(
-    output: Path, matches: int, seed: int, skill: tuple[float, float], state_every: int, workers: int | None
+    output: Path, matches: int, seed: int, skill: tuple[float, float], state_every: int, workers: "tig_data.Workers"
 ) -> None:
     """Simulate Honor of Kings matches between scripted players."""
     rows = tig_data.simulate(output, matches, seed, skill, state_every, workers)
@@ -93,7 +107,7 @@ def simulate(
 @click.option("--seed", default=2027, type=SEED, help="The built-in bundle's; another gives a fresh one.")
 @click.option("--scale", default=1.0, type=click.FloatRange(0.001, 1000), help="Times the built-in bundle's matches.")
 @workers
-def simulate_bundle(output: Path, seed: int, scale: float, workers: int | None) -> None:
+def simulate_bundle(output: Path, seed: int, scale: float, workers: "tig_data.Workers") -> None:
     """Rebuild the built-in bundle, or make a fresh or larger one like it."""
     click.echo(tig_data.simulate_bundle(output, seed, scale, workers))
 
@@ -107,6 +121,7 @@ def simulate_bundle(output: Path, seed: int, scale: float, workers: int | None) 
 @click.option("--fill", callback=_window, help="Like 15s, 500ms or 15frames.  [default: the game's]")
 @click.option("--overwrite", callback=_window, help="Like --fill.")
 @columns
+@workers
 def relabel(
     paths: tuple[Path, ...],
     output: Path,
@@ -114,9 +129,10 @@ def relabel(
     fill: str | None,
     overwrite: str | None,
     columns: dict[str, str],
+    workers: "tig_data.Workers",
 ) -> None:
     """Label every row of frames, or of a bundle, with the player's next action."""
-    click.echo(tig_data.relabel_file(paths, output, priorities, fill, overwrite, columns))
+    click.echo(tig_data.relabel_file(paths, output, priorities, fill, overwrite, columns, workers))
 
 
 @main.command()
@@ -127,6 +143,7 @@ def relabel(
 @click.option("--max-rows-per-match", type=click.IntRange(1, 10**9), help="Keep at most this many rows of a match.")
 @click.option("--horizon", callback=_window, help="The longest window for relabelling it later.  [default: the game's]")
 @columns
+@workers
 def bundle(
     paths: tuple[Path, ...],
     output: Path,
@@ -135,9 +152,12 @@ def bundle(
     max_rows_per_match: int | None,
     horizon: str | None,
     columns: dict[str, str],
+    workers: "tig_data.Workers",
 ) -> None:
     """Sample labelled frames into train, validation and test splits."""
-    click.echo(tig_data.make_bundle(paths, output, seed, min_skill, max_rows_per_match, columns, horizon))
+    click.echo(
+        tig_data.make_bundle(paths, output, seed, min_skill, max_rows_per_match, columns, horizon, workers=workers)
+    )
 
 
 @main.command()
@@ -145,9 +165,12 @@ def bundle(
 @click.option("--json", "as_json", is_flag=True, help="Print every finding, for a program to read.")
 @click.option("--sort-into", type=PATH, metavar="DIR", help="Write the rows apart, into DIR/good and DIR/rejected.")
 @columns
-def validate(paths: tuple[Path, ...], as_json: bool, sort_into: Path | None, columns: dict[str, str]) -> None:
+@workers
+def validate(
+    paths: tuple[Path, ...], as_json: bool, sort_into: Path | None, columns: dict[str, str], workers: "tig_data.Workers"
+) -> None:
     """Check frames, a bundle, a state or a priority table, and say what to fix."""
-    report = tig_data.validate(paths, columns, sort_into)
+    report = tig_data.validate(paths, columns, sort_into, workers)
     click.echo(json.dumps(report.as_json()) if as_json else report)
     raise SystemExit(0 if report.valid else 1)
 

@@ -1,8 +1,9 @@
 """The relabelling rule: from sparse detections to a label for every row."""
 
 from collections.abc import Mapping
-from typing import TypeVar, get_args
+from typing import Any, TypeVar, get_args
 
+import numpy as np
 import polars as pl
 
 from tig_data.actions import BY_KEY, KEYS, NONE
@@ -20,6 +21,7 @@ ACTION = pl.Enum(KEYS)
 LABEL_SOURCE = pl.Enum(get_args(LabelSource))
 LABEL_COLUMNS = ("label", "label_source", "label_time_ms", "label_frame")
 
+Numbers = np.typing.NDArray[np.integer[Any]]
 Frames = TypeVar("Frames", pl.DataFrame, pl.LazyFrame)
 
 
@@ -32,8 +34,8 @@ def relabel(
     default to those of the game in the `game` column.
     """
     present = frames.collect_schema().names()
-    games = frames.lazy().select("game").collect().to_series() if "game" in present else None
-    settings = settle(priorities, fill, overwrite, games)
+    game = only_game(frames.lazy().select("game").collect().to_series()) if "game" in present else None
+    settings = settle(priorities, fill, overwrite, game)
     if problem := missing_columns(needed_columns(settings), present, present):
         raise TigError(problem)
     labels = label_rows(frames.lazy().select(needed_columns(settings)).collect(), settings)
@@ -41,9 +43,8 @@ def relabel(
     return frames.drop(stale).with_columns(as_text(labels.lazy()).collect())
 
 
-def settle(priorities: Priorities, fill: str | None, overwrite: str | None, games: pl.Series | None) -> Labelling:
+def settle(priorities: Priorities, fill: str | None, overwrite: str | None, game: str | None) -> Labelling:
     """The full settings, with the game's defaults for windows that aren't given."""
-    game = only_game(games)
     if fill is None or overwrite is None:
         defaults = load_game(game).windows
         fill, overwrite = (
@@ -58,10 +59,8 @@ def settle(priorities: Priorities, fill: str | None, overwrite: str | None, game
     return Labelling(priorities=load_priorities(priorities), fill=fill, overwrite=overwrite)
 
 
-def only_game(games: pl.Series | None) -> str | None:
+def only_game(games: pl.Series) -> str | None:
     """The one game that a `game` column names."""
-    if games is None:
-        return None
     keys = {
         name: game.key if (game := find_game(name)) else str(name)
         for name in games.drop_nulls().unique(maintain_order=True)
@@ -76,43 +75,44 @@ def needed_columns(settings: Labelling) -> list[str]:
     return ["match_id", "player_id", "frame" if Window.parse(settings.fill).in_frames else "time_ms", "action"]
 
 
+def checked_rows(rows: pl.DataFrame, settings: Labelling) -> pl.DataFrame:
+    """The `needed_columns` in their types. A RowError names the first value that has none."""
+    check_ids(rows)
+    time = whole_numbers(rows[needed_columns(settings)[2]])
+    return rows.select("match_id", "player_id", time, action_keys(rows["action"])).rechunk()
+
+
 def label_rows(rows: pl.DataFrame, settings: Labelling) -> pl.DataFrame:
     """The three label columns for rows that have the `needed_columns`."""
-    clock = needed_columns(settings)[2]
+    rows, clock = checked_rows(rows, settings), needed_columns(settings)[2]
     windows = Window.parse(settings.fill).size, Window.parse(settings.overwrite).size
-    time, action = whole_numbers(rows[clock]), action_keys(rows["action"])
+    time, action = rows[clock], rows["action"]
     moment, (fill, overwrite) = one_clock(player_numbers(rows), time, *windows)
 
-    detections = (
-        pl.DataFrame({"moment": moment, "action": action})
-        .filter(pl.col("action") != NONE)
-        .with_columns(weakness=_weakness(settings.priorities).gather(action.filter(action != NONE).to_physical()))
-        .sort("moment", "weakness", "action")
-    )
+    detections = pl.DataFrame({"moment": moment, "time": time, "action": action}).filter(action != NONE)
+    if not detections["moment"].is_sorted():
+        detections = detections.sort("moment")
     found = detections["moment"]
-    earliest = found.search_sorted(moment, "left")
-    # One more entry, out of every window's reach, for rows after the last detection.
-    moments = found.extend_constant(None, 1)
-    wait = moments.gather(earliest) - moment
-    earliest = earliest.set(~(wait <= fill).fill_null(False), None)
-    count = found.search_sorted(moment + overwrite, "right") - earliest
-    winner = _strongest(detections["weakness"], earliest, count)
+    first = found.search_sorted(moment, "left").to_numpy().astype(np.intp)
+    fill_end, overwrite_end = (found.search_sorted(moment + window, "right").to_numpy() for window in (fill, overwrite))
+    # One more entry, for the rows after the last detection.
+    ids, times = (np.append(detections[name].to_physical().to_numpy(), 0) for name in ("action", "time"))
+    # Detections that share a time are all candidates, or none is.
+    begins = np.append((found != found.shift()).fill_null(True).to_numpy(), True)
+    turn = begins.cumsum() - 1
+    starts = np.append(np.flatnonzero(begins), len(ids))
+    end = np.maximum(overwrite_end, starts[1:][turn][first])
+    # The lowest of these is the highest priority, then the earliest, then the lowest id.
+    winner = _lowest(_weakness(settings.priorities)[ids] << 48 | turn << 8 | ids, first, end)
 
-    delay = pl.col("delay")
-    source = {name: pl.lit(name, LABEL_SOURCE) for name in get_args(LabelSource)}
+    has_label, label_time = first < fill_end, times[starts[:-1]][winner >> 8 & 2**40 - 1]
+    steps = (label_time != time.to_numpy()).view(np.uint8) + (label_time != times[first])  # in LabelSource's order
     return pl.DataFrame(
-        {"label": detections["action"].gather(winner), "delay": moments.gather(winner) - moment, "wait": wait}
-    ).select(
-        pl.col("label").fill_null(NONE),
-        pl.when(delay == 0)
-        .then(source["detected"])
-        .when(delay == pl.col("wait"))
-        .then(source["filled"])
-        .when(delay.is_not_null())
-        .then(source["overwritten"])
-        .otherwise(source["none"])
-        .alias("label_source"),
-        (delay.cast(pl.Int64) + time).alias(f"label_{clock}"),
+        {
+            "label": pl.Series(winner.astype(np.uint8) * has_label).cat.to(ACTION),
+            "label_source": pl.Series(np.where(has_label, steps, np.uint8(3))).cat.to(LABEL_SOURCE),
+            f"label_{clock}": pl.Series(label_time).set(pl.Series(~has_label), None),
+        }
     )
 
 
@@ -133,18 +133,22 @@ def one_clock(player: pl.Series, time: pl.Series, *windows: int) -> tuple[pl.Ser
     return player.cast(dtype) * step + (time.cast(dtype) - zero), cut
 
 
-def player_numbers(rows: pl.DataFrame) -> pl.Series:
-    """A number for each match and player."""
+def check_ids(rows: pl.DataFrame) -> None:
     for name in ("match_id", "player_id"):
         if rows[name].has_nulls():
             raise RowError(_first(rows[name].is_null()), f"{name} is empty")
         if rows[name].dtype.is_nested():
             raise RowError(0, f"{name} holds lists or objects; expected text or a number")
+
+
+def player_numbers(rows: pl.DataFrame) -> pl.Series:
+    """A number for each match and player."""
     # Rows mostly come in runs of one player, so only the first of each run is looked up.
-    ids = pl.col("match_id", "player_id")
-    starts = rows.select(pl.any_horizontal(ids.ne_missing(ids.shift()))).to_series()
-    runs = rows.select(ids).filter(starts).with_row_index().select(pl.col("index").min().over("match_id", "player_id"))
-    return runs.to_series().gather(starts.cum_sum() - 1)
+    ids = rows.select("match_id", "player_id")
+    changes = (ids["match_id"][1:] != ids["match_id"][:-1]) | (ids["player_id"][1:] != ids["player_id"][:-1])
+    starts = np.append(0, np.flatnonzero(changes.to_numpy()) + 1)[: ids.height]
+    firsts = ids[starts].with_row_index().select(pl.col("index").min().over("match_id", "player_id"))
+    return pl.Series(firsts.to_series().to_numpy().repeat(np.diff(starts, append=ids.height)))
 
 
 def whole_numbers(column: pl.Series) -> pl.Series:
@@ -163,6 +167,8 @@ def whole_numbers(column: pl.Series) -> pl.Series:
 
 def action_keys(column: pl.Series) -> pl.Series:
     """Actions given by key, id or name, as an enum of keys."""
+    if column.dtype == ACTION:
+        return column
     if column.dtype.is_nested():
         raise RowError(_first(column.is_not_null()), f"{column.name} holds lists or objects; expected one action")
     text = column.fill_nan(None).cast(pl.String) if column.dtype.is_float() else column.cast(pl.String)
@@ -177,30 +183,23 @@ def action_keys(column: pl.Series) -> pl.Series:
     return text.replace(spellings).cast(ACTION)
 
 
-def _weakness(priorities: Mapping[str, float]) -> pl.Series:
+def _weakness(priorities: Mapping[str, float]) -> Numbers:
     """By action id: 0 for the highest priority, 1 for the next, and so on."""
     levels = sorted(set(priorities.values()), reverse=True)
-    return pl.Series([levels.index(priorities[key]) if key != NONE else 0 for key in BY_KEY], dtype=pl.UInt64)
+    return np.array([levels.index(priorities[key]) if key != NONE else 0 for key in BY_KEY], np.int64)
 
 
-def _strongest(weakness: pl.Series, start: pl.Series, count: pl.Series) -> pl.Series:
-    """The index of the strongest, then first, of `count` detections from `start`; `start` itself for none.
-
-    `best` holds the winner of every run of 2, then 4, then 8 detections. Two such runs cover any range.
-    """
-    size = len(weakness)
-    best = weakness * size + pl.int_range(size, dtype=pl.UInt64, eager=True)
-    winner, run = start.clone(), 1
-    contested = (count > 1).arg_true()
-    while len(contested):
-        best = pl.select(pl.min_horizontal(best, best.shift(-run))).to_series()
-        run *= 2
-        is_covered = count.gather(contested) < 2 * run
-        rows, contested = contested.filter(is_covered), contested.filter(~is_covered)
-        first = start.gather(rows)
-        pair = pl.select(pl.min_horizontal(best.gather(first), best.gather(first + count.gather(rows) - run)))
-        winner.scatter(rows, (pair.to_series() % size).cast(winner.dtype))
-    return winner
+def _lowest(values: Numbers, start: Numbers, end: Numbers) -> Numbers:
+    """The minimum of each range, from those of all runs of 1, 2, 4 and more values. Two such runs cover any range."""
+    sizes = end - start
+    level_of = np.log2(np.arange(sizes.max(initial=1) + 1).clip(1)).astype(np.int64)
+    runs = np.tile(values, (level_of[-1] + 1, 1))
+    for level in range(1, len(runs)):
+        half = 2 ** (level - 1)
+        np.minimum(runs[level - 1, :-half], runs[level - 1, half:], out=runs[level, :-half])
+    row = level_of * len(values)
+    lowest: Numbers = np.minimum(runs.take(row[sizes] + start), runs.take((row - 2**level_of)[sizes] + end))
+    return lowest
 
 
 def _first(mask: pl.Series) -> int:

@@ -1,19 +1,19 @@
 """What a source hands over for one match, and how that becomes rows of a frames table."""
 
-import io
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
 import polars as pl
 
-from tig_data.files.write import write_batches
+from tig_data.files.write import write_table
 from tig_data.schema.columns import frame_dtypes
+from tig_data.schema.decoding import decode_column
 from tig_data.schema.state import GameState, Side
+from tig_data.shards.pieces import Piece, Shelf, height, scan
 
 COLUMNS = ("match_id", "player_id", "time_ms", "action", "state", "game", "won", "skill", "source")
-STATES_PER_BATCH = 4000
 
 
 class Player(NamedTuple):
@@ -33,25 +33,19 @@ class Recording:
     detections: set[tuple[int, int, str]] = field(default_factory=set)  # slot, time in ms, action
 
     def add_state(self, state: GameState) -> None:
-        """Keep one state for the whole team. As JSON, it is small and Polars reads it fast."""
+        """Keep one state for the whole team. As JSON, it is small, and quick to turn into columns."""
         self.team_states.append(state.__pydantic_serializer__.to_json(state, exclude_none=True))
 
 
-def write_recordings(recordings: Iterable[Recording], output: Path, inputs: Iterable[Path] = ()) -> int:
-    """Write matches as they are made, and count their rows."""
-    return write_batches(frame_batches(recordings), frame_dtypes(*COLUMNS), output, inputs)
+def save_recordings(shelf: Shelf, recordings: Sequence[Recording]) -> list[Piece]:
+    """A shard's matches as frames, for `write_frames`."""
+    return [shelf.save(to_frames(recordings))] if recordings else []
 
 
-def frame_batches(recordings: Iterable[Recording]) -> Iterator[pl.DataFrame]:
-    """Frames of whole matches, a few at a time, so that memory doesn't grow with their number."""
-    batch: list[Recording] = []
-    for recording in recordings:
-        batch.append(recording)
-        if sum(len(r.team_states) for r in batch) >= STATES_PER_BATCH:
-            yield to_frames(batch)
-            batch = []
-    if batch:
-        yield to_frames(batch)
+def write_frames(pieces: Sequence[Piece], output: Path, inputs: Iterable[Path] = ()) -> int:
+    """Join the shards in one file, and count its rows."""
+    write_table(scan(pieces), output, inputs)
+    return height(pieces)
 
 
 def to_frames(recordings: Sequence[Recording]) -> pl.DataFrame:
@@ -63,10 +57,8 @@ def to_frames(recordings: Sequence[Recording]) -> pl.DataFrame:
         | frame_dtypes("won", "skill", "game", "source"),
         orient="row",
     ).with_columns(seat=pl.int_range(pl.len()).over("match", "side"))
-    teams = pl.read_ndjson(
-        io.BytesIO(b"\n".join(state for r in recordings for state in r.team_states)),
-        schema=pl.Schema(dtypes["state"].to_schema()),  # type: ignore[attr-defined]
-    )
+    texts = pl.Series([state for r in recordings for state in r.team_states], dtype=pl.Binary).cast(pl.String)
+    teams = decode_column(texts, dtypes["state"]).struct.unnest()
     key = ["match", "player_id", "time_ms"]
     moments = teams.select(
         "side",

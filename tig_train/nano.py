@@ -9,9 +9,9 @@ from tig_bench.prompts import Prompter
 from tig_data.bundle.reading import Bundle
 from tig_data.files.outputs import new_folder
 
-VOCABULARY = 3000
+VOCABULARY = 6000
 SAMPLE_ROWS = 5000
-SIZES = {"hidden_size": 160, "intermediate_size": 512, "num_hidden_layers": 4, "num_attention_heads": 5}
+SIZES = {"hidden_size": 128, "intermediate_size": 256, "num_hidden_layers": 2, "num_attention_heads": 8}
 END, PAD, REPLY = "<|end|>", "<|pad|>", "<|reply|>"
 CHAT_TEMPLATE = (
     f"{{% for m in messages %}}{{{{ m.content + ('{REPLY}' if m.role == 'user' else '{END}') }}}}{{% endfor %}}"
@@ -36,7 +36,9 @@ def create_nano(folder: Path, bundle: Bundle, prompter: Prompter, seed: int) -> 
         tokenizer_object=core, eos_token=END, pad_token=PAD, chat_template=CHAT_TEMPLATE
     )  # type: ignore[no-untyped-call]
     ends = {"bos_token_id": None, "eos_token_id": tokenizer.eos_token_id, "pad_token_id": tokenizer.pad_token_id}
-    config = AutoConfig.for_model("llama", vocab_size=len(tokenizer), max_position_embeddings=4096, **SIZES, **ends)
+    config = AutoConfig.for_model(
+        "llama", vocab_size=len(tokenizer), max_position_embeddings=4096, initializer_range=0.05, **SIZES, **ends
+    )
     set_seed(seed)
     with new_folder(folder) as new:
         AutoModelForCausalLM.from_config(config).save_pretrained(new)  # type: ignore[no-untyped-call]

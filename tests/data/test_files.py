@@ -160,13 +160,16 @@ def test_a_full_disk_leaves_earlier_output_intact(command, output, bundle, label
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
-def test_a_killed_run_leaves_earlier_output_intact(stop):
+def test_a_killed_run_leaves_earlier_output_intact_and_is_resumed(stop):
     Path("out.parquet").write_text("earlier")
     with subprocess.Popen([*TIGDATA, "simulate", "--matches", "50", "--workers", "1", "-o", "out.parquet"]) as process:
-        while not list(Path().glob(".unfinished-*/*")) and process.poll() is None:
+        while not list(Path().glob(".unfinished-*/[!.]*")) and process.poll() is None:
             time.sleep(0.05)
         process.send_signal(stop)
         process.wait(30)
     assert process.returncode != 0
     assert [(path.name, path.read_text()) for path in Path().glob("[!.]*")] == [("out.parquet", "earlier")]
-    assert stop == signal.SIGKILL or not list(Path().glob(".*"))
+
+    assert "Skipped 1 of 1 shards" in tigdata("simulate", "--matches", 1, "-o", "out.parquet").stderr
+    assert pl.read_parquet("out.parquet")["match_id"].unique().to_list() == ["sim-0-0"]
+    assert not list(Path().glob(".*"))

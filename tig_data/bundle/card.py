@@ -1,7 +1,7 @@
 """A bundle's dataset card."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import polars as pl
 import yaml
@@ -11,19 +11,19 @@ from tig_data.schema.documents import BundleManifest
 from tig_data.sources import SOURCES
 
 
-def card(manifest: BundleManifest, rows: pl.DataFrame) -> str:
+def card(manifest: BundleManifest, rows: Mapping[str, pl.LazyFrame]) -> str:
+    """`rows` are by split."""
     game = load_game(manifest.game)
-    splits = list(dict.fromkeys(file.split for file in manifest.files))
+    splits = list(rows)
     title = f"{game.name} macro actions" + (" (simulated)" if manifest.simulated else "")
     data_files = [{"split": split, "path": f"data/{split}-*.parquet"} for split in splits]
     front = {"pretty_name": title, "configs": [{"config_name": "default", "data_files": data_files}]}
 
-    by_split = {split: rows.filter(split=split).select("match_id", "won", "label") for split in splits}
-    sizes = [
-        [split, part.height, part["match_id"].n_unique(), part["won"].sum(), part["won"].not_().sum()]
-        for split, part in by_split.items()
-    ]
-    labels = [[key, *((part["label"] == key).sum() for part in by_split.values())] for key in manifest.candidates]
+    won = pl.col("won")
+    figures = (pl.len(), pl.col("match_id").n_unique(), won.sum(), won.not_().sum().alias("lost"))
+    sizes = [[split, *part.select(figures).collect().row(0)] for split, part in rows.items()]
+    counts = [dict(part.group_by("label").len().collect().rows()) for part in rows.values()]
+    labels = [[key, *(count.get(key, 0) for count in counts)] for key in manifest.candidates]
     sections = [
         f"---\n{yaml.safe_dump(front, sort_keys=False)}---\n# {title}",
         "Each row is what one player could see (`state`), and the macro action that came next (`label`).",

@@ -8,10 +8,9 @@ from typing import get_args
 import polars as pl
 
 from tig_data.errors import TigError
+from tig_data.files.formats import check_version
 from tig_data.files.inputs import PathLike, read_bytes
 from tig_data.files.json_records import decode_json
-from tig_data.files.read import NewerFormatError
-from tig_data.schema.base import FORMAT_VERSION
 from tig_data.schema.documents import BundleManifest, DataFile, Split
 from tig_data.schema.faults import Checker
 from tig_data.schema.publish import json_schema
@@ -84,9 +83,7 @@ def read_manifest(folder: Path) -> object:
         document = decode_json(read_bytes(folder / MANIFEST, MAX_MANIFEST_BYTES))
     except ValueError as error:
         raise TigError(f"{folder / MANIFEST}: {error}") from None
-    version = document.get("format_version") if isinstance(document, dict) else None
-    if isinstance(version, int) and version > FORMAT_VERSION:
-        raise NewerFormatError(folder / MANIFEST, version)
+    check_version(folder / MANIFEST, document.get("format_version") if isinstance(document, dict) else None)
     return document
 
 

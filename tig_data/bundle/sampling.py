@@ -4,13 +4,19 @@ Every draw is a hash of the seed and the row's identity, so neither the input's 
 """
 
 import hashlib
+from collections.abc import Mapping
 
 import polars as pl
 
 from tig_data.schema.documents import Filters, Split
+from tig_data.shards.pieces import SHARD_ROWS, Piece, height
+from tig_data.shards.regrouping import nth_key
+from tig_data.shards.running import Run
 
 MINUTE_MS = 60_000
 _FRAME, _CAP, _BALANCE, _SHUFFLE = range(4)
+
+Outcome = tuple[str, bool]  # a split, and `won`
 
 
 def split_of(match_id: str) -> Split:
@@ -19,7 +25,10 @@ def split_of(match_id: str) -> Split:
 
 
 def sample(living: pl.DataFrame, seed: int, filters: Filters) -> pl.DataFrame:
-    """Choose among rows with `match_id`, `player_id`, `time_ms`, `won` and `skill`, and add their `split`."""
+    """Choose among whole matches' rows, by `match_id`, `player_id`, `time_ms`, `won` and `skill`.
+
+    They get their `split`, and two draws for the steps that span all matches: `balance` and `shuffle`.
+    """
     if filters.min_skill is not None:
         living = living.filter(pl.col("skill") >= filters.min_skill)
     key = ["match_id", "player_id"]
@@ -40,10 +49,24 @@ def sample(living: pl.DataFrame, seed: int, filters: Filters) -> pl.DataFrame:
         rows = rows.with_columns(turn=_rank(_CAP).over("match_id", "won"))
         place = pl.struct("turn", draw=_draw(_CAP)).rank("ordinal").over("match_id")
         rows = rows.filter(place <= filters.max_rows_per_match).drop("turn")
-    won = pl.col("won")
-    quota = pl.min_horizontal(won.sum(), (~won).sum()).over("split")
-    rows = rows.filter(won.is_null() | (_rank(_BALANCE).over("split", "won") <= quota))
-    return rows.sort(_draw(_SHUFFLE)).drop("luck")
+    return rows.with_columns(balance=_draw(_BALANCE), shuffle=_draw(_SHUFFLE)).drop("luck")
+
+
+def balance_limits(run: Run, draws: Mapping[Outcome, list[Piece]]) -> dict[Outcome, int]:
+    """The highest `balance` to keep of each split's winners and losers, so that there are as many of both."""
+    limits = {}
+    for (split, won), pieces in draws.items():
+        if rank := min(height(pieces), height(draws.get((split, not won), ()))):
+            limits[split, won] = nth_key(run, pieces, rank - 1, SHARD_ROWS)
+    return limits
+
+
+def is_in_balance(limits: Mapping[Outcome, int]) -> pl.Expr:
+    kept = (
+        (pl.col("split") == split) & (pl.col("won") == won) & (pl.col("balance") <= pl.lit(limit, pl.UInt64))
+        for (split, won), limit in limits.items()
+    )
+    return pl.any_horizontal(pl.col("won").is_null(), *kept)
 
 
 def _rank(purpose: int) -> pl.Expr:

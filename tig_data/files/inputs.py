@@ -14,6 +14,7 @@ from pathlib import Path
 from tig_data.errors import TigError
 
 MAX_LINE_BYTES = 4 * 2**20
+TOO_LONG = f"longer than the limit of {MAX_LINE_BYTES // 2**20} MiB"
 NOT_UTF8 = 'not UTF-8 text; save it as UTF-8 (in a spreadsheet, "CSV UTF-8")'
 
 PathLike = str | os.PathLike[str]
@@ -50,10 +51,10 @@ def _walk(folder: Path) -> Iterator[Path]:
 
 
 @contextmanager
-def open_bytes(path: Path) -> Iterator[io.BufferedReader | gzip.GzipFile]:
+def open_bytes(path: Path) -> Iterator["io.BufferedReader[io.FileIO] | gzip.GzipFile"]:
     """A file's content, unzipped if it is gzip, and past any byte-order mark."""
     try:
-        with path.open("rb") as file:
+        with io.BufferedReader(io.FileIO(path), 2**16) as file:
             stream = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(b"\x1f\x8b") else file
             start = stream.peek(4)
             if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or start[1:4:2] == b"\0\0":
@@ -63,6 +64,11 @@ def open_bytes(path: Path) -> Iterator[io.BufferedReader | gzip.GzipFile]:
             yield stream
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
         raise TigError(f"{path}: damaged gzip file ({error})") from None
+
+
+def is_gzip(path: Path) -> bool:
+    with open_bytes(path) as stream:
+        return isinstance(stream, gzip.GzipFile)
 
 
 def read_bytes(path: Path, limit: int) -> bytes:
@@ -85,5 +91,5 @@ def read_lines(path: Path) -> Iterator[bytes]:
     with open_bytes(path) as stream:
         for number, line in enumerate(iter(lambda: stream.readline(MAX_LINE_BYTES + 1), b""), 1):
             if len(line) > MAX_LINE_BYTES:
-                raise TigError(f"{path}, line {number}: longer than the limit of {MAX_LINE_BYTES // 2**20} MiB")
+                raise TigError(f"{path}, line {number}: {TOO_LONG}")
             yield line

@@ -1,7 +1,7 @@
 """The rows of JSON Lines files and JSON arrays, each with its place and its own text."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import accumulate, islice
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -55,16 +55,22 @@ def is_document(path: Path) -> bool:
 
 
 def json_records(path: Path) -> Iterator[Record]:
-    texts: Iterable[tuple[int, bytes]]
+    return decode_records(json_texts(path), decode_json)
+
+
+def json_texts(path: Path) -> Iterable[tuple[int, bytes]]:
+    """Each row's line and text."""
     if is_array(path):
-        texts = _array_items(path)
-    else:
-        texts = [(1, read_bytes(path, MAX_ARRAY_BYTES))] if is_document(path) else enumerate(read_lines(path), 1)
+        return _array_items(path)
+    return [(1, read_bytes(path, MAX_ARRAY_BYTES))] if is_document(path) else enumerate(read_lines(path), 1)
+
+
+def decode_records(texts: Iterable[tuple[int, bytes]], decode: Callable[[bytes], Any]) -> Iterator[Record]:
     for line, text in texts:
-        if not text.strip():
+        if not text or text.isspace():
             continue
         try:
-            values = decode_json(text)
+            values = decode(text)
         except ValueError as error:
             yield Record(line, text, None, str(error))
         else:

@@ -18,6 +18,12 @@ def check_output(path: Path, inputs: Iterable[Path]) -> None:
         raise TigError(f"{path}: the output would replace its own input; choose another name")
 
 
+def check_file(path: Path, inputs: Iterable[Path]) -> None:
+    check_output(path, inputs)
+    if path.exists() and not path.is_file():
+        raise TigError(f"{path}: this is a folder or a device, and the output is a file")
+
+
 def check_folder(path: Path, replaceable: Iterable[Path]) -> None:
     if path.exists() and not path.is_dir():
         raise TigError(f"{path}: this is a file, and the output is a folder")
@@ -29,9 +35,7 @@ def check_folder(path: Path, replaceable: Iterable[Path]) -> None:
 @contextmanager
 def new_file(path: Path, inputs: Iterable[Path] = ()) -> Iterator[Path]:
     """A place to write, which replaces `path` if the block ends well."""
-    check_output(path, inputs)
-    if path.exists() and not path.is_file():
-        raise TigError(f"{path}: this is a folder or a device, and the output is a file")
+    check_file(path, inputs)
     with _workspace(path) as workspace:
         yield workspace / path.name
         with (workspace / path.name).open("rb+") as written:

@@ -1,34 +1,38 @@
 """A table as it was read: nothing coerced or dropped, and every row traceable to its file and line."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from functools import cached_property
-from itertools import accumulate
+from functools import cached_property, partial
+from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import Any
 
 import polars as pl
+import polars.selectors as cs
 
 from tig_data.errors import RowError, TigError
-from tig_data.files.sheets import Header
+from tig_data.files.formats import unit_of
+from tig_data.files.spans import lines_before
 from tig_data.privacy import shown
 from tig_data.schema.columns import conform, dtype_of, frame_columns
+from tig_data.schema.decoding import decode_column
 from tig_data.schema.faults import Fault, column_faults
 from tig_data.spelling import fold
+
+INDEX = "\0index"  # no user's column has this name
 
 
 @dataclass
 class Part:
-    """One file of a table."""
+    """A stretch of one file."""
 
     path: Path
-    numbers: Sequence[int]  # of each row: its line in a text file, its row in Parquet
-    unit: str
-    broken: list[tuple[int, str]] = field(default_factory=list)  # lines that hold no row, and why
+    rows: pl.LazyFrame
+    numbers: Sequence[int]  # of each row: its row in Parquet, or its line in a span of text
+    span_start: int = 0
     notes: dict[str, Any] = field(default_factory=dict)  # what we recorded in a Parquet file's metadata
-    header: Header | None = None  # of a sheet
 
 
 @dataclass
@@ -37,25 +41,40 @@ class Table:
     parts: list[Part]
     names: dict[str, str]  # for each of our columns that is there, its name in the file
     json_columns: set[str]  # columns that hold JSON text, because no one type would keep their values
+    offset: int = 0  # of a slice, in the whole table
 
     @property
     def height(self) -> int:
-        return sum(len(part.numbers) for part in self.parts)
+        return self.starts[-1]
 
     @property
     def paths(self) -> list[Path]:
-        return [part.path for part in self.parts]
-
-    def __str__(self) -> str:
-        return f"{self.paths[0]}" + (f" and {len(self.parts) - 1} more" if len(self.parts) > 1 else "")
-
-    def locate(self, index: int) -> tuple[Part, int]:
-        number = bisect_right(self._starts, index) - 1
-        return self.parts[number], self.parts[number].numbers[index - self._starts[number]]
+        return list(dict.fromkeys(part.path for part in self.parts))
 
     @cached_property
-    def _starts(self) -> list[int]:
+    def starts(self) -> list[int]:
+        """Of each part, and the end."""
         return [0, *accumulate(len(part.numbers) for part in self.parts)]
+
+    def __str__(self) -> str:
+        return title_of(self.paths)
+
+    def slice(self, start: int, stop: int) -> "Table":
+        """Rows that a worker can read without touching the other files."""
+        parts = []
+        for number in range(bisect_right(self.starts, start) - 1, bisect_left(self.starts, min(stop, self.height))):
+            part, first = self.parts[number], self.starts[number]
+            numbers = part.numbers[(skip := max(start - first, 0)) : stop - first]
+            parts.append(replace(part, rows=part.rows.slice(skip, len(numbers)), numbers=numbers))
+        frames = [pl.LazyFrame(schema=self.rows.collect_schema()), *(part.rows for part in parts)]
+        return replace(self, rows=pl.concat(frames, how="diagonal_relaxed"), parts=parts, offset=start)
+
+    def blocks(self, rows: int) -> list["Table"]:
+        """Slices of one size; at least one."""
+        return self.slices([*range(0, self.height or 1, rows), self.height])
+
+    def slices(self, cuts: Sequence[int]) -> list["Table"]:
+        return [self.slice(start, stop) for start, stop in pairwise(cuts)]
 
     @contextmanager
     def naming_places(self) -> Iterator[None]:
@@ -63,8 +82,9 @@ class Table:
         try:
             yield
         except RowError as error:
-            part, number = self.locate(error.index)
-            raise TigError(f"{part.path}, {part.unit} {number}: {error.problem}") from None
+            part = self.parts[number := bisect_right(self.starts, error.index) - 1]
+            line = lines_before(part.path, part.span_start) + part.numbers[error.index - self.starts[number]]
+            raise TigError(f"{part.path}, {unit_of(part.path)} {line}: {error.problem}") from None
 
     def require(self, *columns: str) -> None:
         if problem := missing_columns(columns, self.names, self.rows.collect_schema().names()):
@@ -78,22 +98,19 @@ class Table:
             for ours, theirs in wanted.items()
         ).collect()
 
+    def in_memory(self) -> "Table":
+        """So that several questions cost one reading."""
+        return replace(self, rows=self.rows.collect().lazy())
+
     def take(self, indices: pl.Series) -> "Table":
         """Only these rows, in memory. Its places are still those of the whole table."""
-        return replace(self, rows=self.rows.filter(pl.int_range(pl.len()).is_in(indices.implode())).collect().lazy())
-
-    def with_typed_states(self) -> "Table":
-        """States that came as JSON text, in the schema's type. If any breaks the schema, all stay as they came."""
-        theirs = self.names.get("state")
-        if theirs not in self.json_columns or any(self.faults("state")):
-            return self
-        rows = self.rows.with_columns(self.typed("state").alias(theirs))
-        return replace(self, rows=rows, json_columns=self.json_columns - {theirs})
+        rows = self.rows.with_row_index(INDEX).filter(pl.col(INDEX).is_in(indices.cast(pl.UInt32).implode()))
+        return replace(self, rows=rows.drop(INDEX).collect().lazy())
 
     def faults(self, column: str) -> Iterator[tuple[int, Fault]]:
         """How one of our columns breaks the schema, by row index."""
         theirs = self.names[column]
-        return column_faults(self.rows, theirs, frame_columns()[column], theirs in self.json_columns)
+        return column_faults(self.rows, theirs, column, theirs in self.json_columns)
 
     def typed(self, column: str) -> pl.Expr:
         """One of our columns in the schema's type, for rows without faults. Null if it isn't there."""
@@ -106,8 +123,19 @@ class Table:
             is_json = theirs in self.json_columns
             plain = value.str.json_path_match("$") if is_json else conform(value, dtype, pl.String())
             return plain.alias(column)
-        decoded = value.str.json_decode(target) if theirs in self.json_columns else conform(value, dtype, target)
-        return decoded.alias(column)
+        if theirs not in self.json_columns:
+            return conform(value, dtype, target).alias(column)
+        return value.map_batches(partial(decode_column, dtype=target), target, is_elementwise=True).alias(column)
+
+
+def title_of(files: Sequence[Path]) -> str:
+    return f"{files[0]}" + (f" and {len(files) - 1} more" if len(files) > 1 else "")
+
+
+def json_text(column: str) -> pl.Expr:
+    wrapped = pl.struct(v=cs.by_name(column)).struct.json_encode()
+    text = wrapped.str.strip_prefix('{"v":').str.strip_suffix("}")
+    return pl.when(cs.by_name(column).is_not_null()).then(text).alias(column)
 
 
 def match_names(present: Sequence[str], mapping: Mapping[str, str]) -> dict[str, str]:

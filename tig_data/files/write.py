@@ -1,29 +1,30 @@
 """The one writer of tables. The output's suffix picks the format."""
 
 import gzip
+import io
 import json
-import threading
 from collections.abc import Collection, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
 import polars as pl
-from polars.io.plugins import register_io_source
 
 from tig_data.errors import TigError
+from tig_data.files.formats import JSON, NOTES_KEY, PARQUET, SHEET
 from tig_data.files.inputs import suffix_of
-from tig_data.files.outputs import new_file
-from tig_data.files.read import JSON, NOTES_KEY, PARQUET, SHEET, json_text
+from tig_data.files.outputs import check_file, new_file
+from tig_data.files.table import json_text
 from tig_data.schema.base import FORMAT_VERSION
 
 ROW_GROUP = 50_000  # rows with states are wide, and a reader holds a few groups at a time
 FORMULA = r"^\s*(=.|@.*\(|[+-].*[(|!])"
 
 
-def check_format(path: Path) -> None:
+def check_table_output(path: Path, inputs: Iterable[Path] = ()) -> None:
+    """Refuse now what would be refused after all the work."""
     if suffix_of(path) not in JSON + SHEET and path.suffix.lower() not in PARQUET:
         raise TigError(f"{path}: unknown format; name the output .parquet, .jsonl, .json, .csv or .tsv")
+    check_file(path, inputs)
 
 
 def write_table(
@@ -32,18 +33,15 @@ def write_table(
     inputs: Iterable[Path] = (),
     json_columns: Collection[str] = (),
     notes: dict[str, Any] | None = None,
+    as_text: Collection[str] = (),
 ) -> None:
-    """Write rows whole or not at all. `notes` are kept in Parquet only."""
-    check_format(path)
+    """Write rows whole or not at all. Only Parquet keeps `notes`. `as_text` names enums to store as plain text."""
     inputs = list(inputs)
     with new_file(path, inputs) as temporary:
         if suffix_of(path) in PARQUET:
-            notes = {"format_version": FORMAT_VERSION, "json_columns": sorted(json_columns), **(notes or {})}
-            is_wide = any(dtype.is_nested() for dtype in rows.collect_schema().dtypes())
-            rows.sink_parquet(
-                temporary, metadata={NOTES_KEY: json.dumps(notes)}, row_group_size=ROW_GROUP if is_wide else None
-            )
+            _parquet(rows, temporary, {"json_columns": sorted(json_columns), **(notes or {})}, as_text)
             return
+        rows = rows.cast(dict.fromkeys(as_text, pl.String))
         if suffix_of(path) in SHEET:
             from_sheets = bool(inputs) and all(suffix_of(file) in SHEET for file in inputs)
             chunks = _sheet(rows, path, json_columns, from_sheets)
@@ -54,32 +52,16 @@ def write_table(
                 stream.write(chunk.encode())
 
 
-def write_batches(batches: Iterable[pl.DataFrame], schema: pl.Schema, path: Path, inputs: Iterable[Path] = ()) -> int:
-    """Write rows as they are made, and count them."""
-    failures: list[TigError] = []
-    heights: list[int] = []
-    stopped = threading.Event()
-
-    def source(*_: object) -> Iterator[pl.DataFrame]:
-        try:
-            for batch in batches:
-                if stopped.is_set():
-                    raise TigError(f"{path}: stopped")
-                heights.append(batch.height)
-                yield batch
-        except TigError as error:
-            failures.append(error)  # Polars would wrap it in an error of its own
-            raise
-
-    # A thread that waits inside Polars takes no signal, so another does the waiting.
-    with ThreadPoolExecutor(1) as writer:
-        try:
-            writer.submit(write_table, register_io_source(source, schema=schema), path, inputs).result()
-        except pl.exceptions.PolarsError as error:
-            raise (failures[0] if failures else error) from None
-        finally:
-            stopped.set()
-    return sum(heights)
+def _parquet(rows: pl.LazyFrame, path: Path, notes: dict[str, Any], as_text: Collection[str]) -> None:
+    # Parquet stores an enum as text anyway, and faster. Only the Arrow schema in the file's metadata tells them apart.
+    schema, sample = rows.cast(dict.fromkeys(as_text, pl.String)).collect_schema(), io.BytesIO()
+    pl.DataFrame(schema=schema).write_parquet(sample)
+    sample.seek(0)
+    metadata = pl.read_parquet_metadata(sample) | {NOTES_KEY: json.dumps({"format_version": FORMAT_VERSION, **notes})}
+    is_wide = any(dtype.is_nested() for dtype in schema.dtypes())
+    rows.sink_parquet(
+        path, compression_level=1, metadata=metadata, row_group_size=ROW_GROUP if is_wide else 5 * ROW_GROUP
+    )
 
 
 def _json(rows: pl.LazyFrame, json_columns: Collection[str], as_array: bool) -> Iterator[str]:

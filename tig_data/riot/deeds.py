@@ -96,14 +96,17 @@ class Witness:
 
     def _minion_place(self, side: Side, places: tuple[Point, Point], time_ms: int) -> Point:
         """Where minions were likeliest. One who stands in an unbreached base is only walking out of it."""
-        is_breached = sum(b.side == side and b.tier == "base" for b in self.history.standing(time_ms)) < 3
 
         def doubt(at: Point) -> int:
             zone = LEAGUE.zone(at, side)
             if zone == "ally_base":
-                return 0 if is_breached and not LEAGUE.in_fountain(at, side) else 2
+                if LEAGUE.in_fountain(at, side):
+                    return 2
+                return 0 if sum(b.side == side and b.tier == "base" for b in self.history.standing(time_ms)) < 3 else 2
             return 0 if zone.endswith(("lane", "base")) else 1
 
+        if not doubt(places[0]):
+            return places[0]
         at = min(places, key=doubt)
         if doubt(at) < 2:
             return at

@@ -2,10 +2,11 @@
 
 import math
 from collections import Counter
+from functools import lru_cache
 
 from tig_data.detection import nearest_building
 from tig_data.fog import Announcement, building_name
-from tig_data.game import OPPONENT, Building, Spawn
+from tig_data.game import OPPONENT, Building, Point, Spawn
 from tig_data.riot.documents import SIDE_OF_SLOT, SIDE_OF_TEAM, Event, Frame
 from tig_data.riot.played import LEAGUE, PlayedMatch
 from tig_data.schema.state import Monster, MonsterKind
@@ -30,11 +31,13 @@ def monster_kind(event: Event) -> MonsterKind | None:
 
 
 def building_of(event: Event) -> Building | None:
-    if event.position is None:
-        return None
-    is_inhibitor = event.building_type == "INHIBITOR_BUILDING"
+    return _building_at(event.position.point, event.building_type == "INHIBITOR_BUILDING") if event.position else None
+
+
+@lru_cache(maxsize=1024)
+def _building_at(at: Point, is_inhibitor: bool) -> Building:
     options = (b for b in LEAGUE.buildings if (b.tier == "inhibitor") == is_inhibitor and b.tier != "crystal")
-    return nearest_building(options, event.position.point)
+    return nearest_building(options, at)
 
 
 class History:
@@ -44,7 +47,7 @@ class History:
         self.kills: Counter[int | None] = Counter()
         self.deaths: Counter[int | None] = Counter()
         self.last_death: dict[int | None, Event] = {}
-        self._fell_ms: dict[Building, int] = {}
+        self._down_until_ms: dict[int, float] = {}  # by the building's number
         self._slain_ms: dict[str | None, list[int]] = {"DRAGON": [], "RIFTHERALD": [], "BARON_NASHOR": []}
         self._dragons: Counter[int | None] = Counter()
 
@@ -57,7 +60,7 @@ class History:
             name = self.played.participants[event.victim_id or 0].champion_name
             self.announcements.append(Announcement(time, OPPONENT[side], "kill", name))
         elif event.type == "BUILDING_KILL" and (building := building_of(event)):
-            self._fell_ms[building] = time
+            self._down_until_ms[LEAGUE.buildings.index(building)] = time + self._rebuilding_ms(building)
             self.announcements.append(Announcement(time, OPPONENT[building.side], "tower", building_name(building)))
         elif event.type == "ELITE_MONSTER_KILL" and (kind := monster_kind(event)):
             self._slain_ms.setdefault(event.monster_type, []).append(time)
@@ -76,9 +79,8 @@ class History:
         is_body = lies_there and since_s < LONGEST_DEATH_S and stats.health < stats.health_max / 10
         return since_s >= shortest_timer_s and not is_body
 
-    def standing(self, time_ms: int) -> list[Building]:
-        down = {b for b, fell_ms in self._fell_ms.items() if not self._is_rebuilt(b, time_ms - fell_ms)}
-        return [building for building in LEAGUE.buildings if building not in down]
+    def standing(self, time_ms: int) -> tuple[Building, ...]:
+        return _all_but(frozenset([number for number, until_ms in self._down_until_ms.items() if time_ms < until_ms]))
 
     def monsters(self, time_ms: int) -> list[Monster]:
         """What is in the two pits, or comes next. Both teams hear of every kill there."""
@@ -106,10 +108,14 @@ class History:
         slain = self._slain_ms[monster_type]
         return slain[-1] // 1000 + spawn.respawn_s if slain else spawn.first_s
 
-    def _is_rebuilt(self, building: Building, down_ms: int) -> bool:
-        wait_s = LEAGUE.rebuilt_after_s.get(building.tier)
+    def _rebuilding_ms(self, building: Building) -> float:
         in_season = (self.played.season or 0) >= LEAGUE.rebuilt_from_season.get(building.tier, 0)
-        return wait_s is not None and in_season and down_ms >= wait_s * 1000
+        return 1000 * LEAGUE.rebuilt_after_s.get(building.tier, math.inf) if in_season else math.inf
+
+
+@lru_cache(maxsize=1024)
+def _all_but(numbers: frozenset[int]) -> tuple[Building, ...]:
+    return tuple(building for number, building in enumerate(LEAGUE.buildings) if number not in numbers)
 
 
 def _timer(spawn: Spawn, due_s: int, time_ms: int) -> Monster:

@@ -1,20 +1,25 @@
 """From files of Riot matches to a frames table."""
 
 from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
 from tig_data.errors import TigError
 from tig_data.files.inputs import PathLike, Paths, find_files
-from tig_data.parallel import in_order
-from tig_data.recording import Recording, write_recordings
+from tig_data.files.write import check_table_output
+from tig_data.recording import Recording, save_recordings, write_frames
 from tig_data.riot.catalogue import Entry, Skip, body, by_match, identify
 from tig_data.riot.documents import Match, decode_timeline
 from tig_data.riot.played import PlayedMatch
 from tig_data.riot.replay import replay
+from tig_data.shards.pieces import Piece, Shelf
+from tig_data.shards.running import Workers, start_run
+
+FILES_PER_SHARD = 400
+MATCHES_PER_SHARD = 40
 
 
 @dataclass
@@ -36,29 +41,47 @@ class ImportReport:
         return "\n".join(lines)
 
 
-def import_riot(paths: Paths, output: PathLike, workers: int | None = None) -> ImportReport:
+def import_riot(paths: Paths, output: PathLike, workers: Workers | int | None = None) -> ImportReport:
     """Write the frames of all usable matches in the files, folders and globs, and say what was skipped."""
     files, report = find_files(paths, [".json", ""]), ImportReport()
-
-    def recordings() -> Iterator[Recording]:
+    check_table_output(output := Path(output), files)
+    with start_run(workers, output) as run:
         entries: list[Entry] = []
-        for found in in_order(identify, files, "Reading files", chunk=400, workers=workers):
-            if isinstance(found, Skip):
-                report.skipped.append(found)
-            else:
-                entries += found
-        matches = sorted(by_match(entries), key=lambda match: match[0])
-        for recording, has_match_file, skips in in_order(_import_match, matches, "Importing", 10, workers):
+        jobs = _batches(run.reachable(files), FILES_PER_SHARD)
+        for found, skips in run.map("Reading files", _identify_shard, jobs, is_python=True):
+            entries += found
             report.skipped += skips
-            if recording:
-                report.matches += 1
-                report.without_match_file += not has_match_file
-                yield recording
+        matches, pieces = sorted(by_match(entries), key=lambda match: match[0]), []
+        for frames, own in run.map("Importing", _import_shard, _batches(matches, MATCHES_PER_SHARD), is_python=True):
+            pieces += frames
+            report.matches += own.matches
+            report.without_match_file += own.without_match_file
+            report.skipped += own.skipped
         if not report.matches:
             raise TigError(f"no match imported. {'' if files else 'No JSON file was found.'}\n{report}".strip())
-
-    report.rows = write_recordings(recordings(), Path(output), files)
+        report.rows = write_frames(pieces, output)
     return report
+
+
+def _batches(items: list[Any], size: int) -> list[list[Any]]:
+    return [items[start : start + size] for start in range(0, len(items), size)]
+
+
+def _identify_shard(_: Shelf, files: list[Path]) -> tuple[list[Entry], list[Skip]]:
+    found = [identify(path) for path in files]
+    entries = [entry for each in found if isinstance(each, list) for entry in each]
+    return entries, [each for each in found if isinstance(each, Skip)]
+
+
+def _import_shard(shelf: Shelf, matches: list[tuple[str, list[Entry]]]) -> tuple[list[Piece], ImportReport]:
+    recordings, report = [], ImportReport()
+    for recording, has_match_file, skips in map(_import_match, matches):
+        report.skipped += skips
+        if recording:
+            recordings.append(recording)
+            report.matches += 1
+            report.without_match_file += not has_match_file
+    return save_recordings(shelf, recordings), report
 
 
 def _import_match(job: tuple[str, list[Entry]]) -> tuple[Recording | None, bool, list[Skip]]:

@@ -1,7 +1,7 @@
 """Where a value breaks a schema, in words that tell its author what to fix."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import jsonschema_rs
@@ -11,8 +11,9 @@ from tig_data.actions import KEYS
 from tig_data.errors import did_you_mean
 from tig_data.files.json_records import decode_json
 from tig_data.privacy import shown
-from tig_data.schema.columns import breaks
+from tig_data.schema.columns import breaks, frame_columns
 from tig_data.schema.publish import Schema, types_of
+from tig_data.schema.screens import passes
 from tig_data.spelling import action_names, find_action, fold
 
 BATCH_ROWS = 10_000
@@ -73,14 +74,20 @@ class Checker:
             yield Fault(field, f"{found}, expected {_expected(schema)}{_hint(value, schema)}")
 
 
-def column_faults(rows: pl.LazyFrame, name: str, schema: Schema, is_json: bool) -> Iterator[tuple[int, Fault]]:
-    """The faults of a column, by row index. Typed columns are screened by Polars, and only suspects explained."""
+def column_faults(rows: pl.LazyFrame, name: str, ours: str, is_json: bool) -> Iterator[tuple[int, Fault]]:
+    """The faults of a column, by row index. Polars or msgspec screens it, and only suspects are explained."""
+    schema, value = frame_columns()[ours], pl.col("value")
+    cells = rows.select(value=pl.col(name)).with_row_index()
+    if is_json:
+        filled = cells.drop_nulls() if "null" in types_of(schema) else cells
+        suspects = [(index, text) for index, text in filled.collect().iter_rows() if not passes(ours, text or "null")]
+        batches: Iterable[Iterable[Any]] = [suspects]
+    else:
+        faulty = cells.collect().filter(breaks(value, rows.collect_schema()[name], schema))
+        batches = (batch.iter_rows() for batch in faulty.iter_slices(BATCH_ROWS))
     checker = Checker(schema, name)
-    suspects = rows.select(value=pl.col(name)).with_row_index()
-    if not is_json:
-        suspects = suspects.filter(breaks(pl.col("value"), rows.collect_schema()[name], schema))
-    for batch in suspects.collect_batches(chunk_size=BATCH_ROWS):
-        for index, cell in batch.iter_rows():
+    for batch in batches:
+        for index, cell in batch:
             try:
                 value = decode_json(cell.encode()) if is_json and cell is not None else _as_json(cell)
             except ValueError as error:

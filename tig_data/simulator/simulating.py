@@ -1,7 +1,6 @@
 """Record simulated matches as frames."""
 
 from collections.abc import Sequence
-from functools import partial
 from pathlib import Path
 from random import Random
 
@@ -9,8 +8,10 @@ from tig_data import recording
 from tig_data.detection import detect, stands_in_group
 from tig_data.errors import TigError
 from tig_data.files.inputs import PathLike
-from tig_data.parallel import in_order
-from tig_data.recording import Recording, write_recordings
+from tig_data.files.write import check_table_output
+from tig_data.recording import Recording, save_recordings, write_frames
+from tig_data.shards.pieces import Piece, Shelf
+from tig_data.shards.running import Workers, start_run
 from tig_data.simulator.match import Match
 from tig_data.simulator.players import scripted_player
 from tig_data.simulator.rules import HOK
@@ -24,21 +25,31 @@ def simulate(
     seed: int = 0,
     skill: tuple[float, float] = (0.3, 1.0),
     state_every_s: int = 1,
-    workers: int | None = None,
+    workers: Workers | int | None = None,
 ) -> int:
     """Write the frames of simulated matches, and count their rows. Each match draws its level from `skill`."""
     return simulate_named([match_id(seed, number) for number in range(matches)], output, skill, state_every_s, workers)
 
 
 def simulate_named(
-    match_ids: Sequence[str], output: PathLike, skill: tuple[float, float], state_every_s: int, workers: int | None
+    match_ids: Sequence[str],
+    output: PathLike,
+    skill: tuple[float, float],
+    state_every_s: int,
+    workers: Workers | int | None,
 ) -> int:
     if not (match_ids and 0 <= skill[0] <= skill[1] <= 1 and state_every_s >= 1):
         raise TigError(
             "simulating needs at least one match, a skill range within 0 to 1, and a state every 1 s or more"
         )
-    work = partial(record_scripted, skill=skill, state_every_s=state_every_s)
-    return write_recordings(in_order(work, match_ids, "Simulating", 1, workers), Path(output))
+    check_table_output(output := Path(output))
+    with start_run(workers, output) as run:
+        shards = run.map("Simulating", _simulate_shard, match_ids, skill, state_every_s, is_python=True)
+        return write_frames([piece for shard in shards for piece in shard], output)
+
+
+def _simulate_shard(shelf: Shelf, match_id: str, skill: tuple[float, float], state_every_s: int) -> list[Piece]:
+    return save_recordings(shelf, [record_scripted(match_id, skill, state_every_s)])
 
 
 def match_id(seed: int, number: int) -> str:

@@ -1,98 +1,125 @@
-"""Run every rule on a table."""
+"""Run every rule on files of frames."""
 
-from collections.abc import Iterator
-from dataclasses import replace
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
+from itertools import accumulate
+from pathlib import Path
 
-import polars as pl
-import polars.selectors as cs
-
-from tig_data.files.read import json_text
-from tig_data.files.table import Table, missing_columns
-from tig_data.privacy import is_account_field
+from tig_data.files.formats import PARQUET, unit_of
+from tig_data.files.inputs import suffix_of
+from tig_data.files.parquet import read_parquet
+from tig_data.files.read import check_mapped
+from tig_data.files.spans import Span, jobs_of, lines_before, text_spans
+from tig_data.files.table import missing_columns, title_of
+from tig_data.schema.columns import frame_columns
 from tig_data.schema.documents import BundleManifest
-from tig_data.schema.publish import json_schema
-from tig_data.validation.consistency import consistency_hits, skews, state_digest
-from tig_data.validation.leaks import Hit, account_hits, schema_hit, state_hits
+from tig_data.schema.faults import Checker
+from tig_data.shards.pieces import SHARD_ROWS, height, load
+from tig_data.shards.regrouping import regroup
+from tig_data.shards.running import Run, Workers, start_run
+from tig_data.spelling import fold
+from tig_data.validation.consistency import Compared, compare_ids, compare_matches, compare_states, main_game, skews
+from tig_data.validation.leaks import Hit
 from tig_data.validation.report import Finding, Report
+from tig_data.validation.rows import BLOCK_ROWS, SPAN_NUMBERS, Block, Options, check_spans
 
-IN_EVERY_BUNDLE_ROW = ("id", "state", "label")
-_COMPARED = ("id", "match_id", "player_id", "time_ms", "action", "label", "game", "won")
-
-
-def check_table(table: Table, manifest: BundleManifest | None = None) -> tuple[Report, set[int]]:
-    """The report, and the indices of the rows to reject."""
-    report = Report("bundle" if manifest else "frames", table.height + sum(len(part.broken) for part in table.parts))
-    for part in table.parts:
-        report.findings += [Finding("unreadable", line, None, cause, str(part.path)) for line, cause in part.broken]
-    if not table.height:
-        report.findings = report.findings or [Finding("unreadable", None, None, "it holds no rows", str(table))]
-        report.rejected = report.rows
-        return report, set()
-
-    hits = [schema_hit(index, fault) for column in table.names for index, fault in table.faults(column)]
-    faulty = {(hit.row, hit.field.partition(".")[0].partition("[")[0]) for hit in hits}
-    required = [*json_schema("frame")["required"], *(IN_EVERY_BUNDLE_ROW if manifest else ())]
-    missing = [column for column in required if column not in table.names]
-    present = table.rows.collect_schema().names()
-    hits += [Hit(0, "schema", column, missing_columns([column], table.names, present)) for column in missing]
-    for column in set(IN_EVERY_BUNDLE_ROW) - set(missing) if manifest else ():
-        empty = table.rows.select(pl.col(table.names[column]).is_null().arg_true()).collect().to_series()
-        hits += [Hit(index, "schema", column, "found null; every row of a bundle needs one") for index in empty]
-
-    # A faulty cell becomes null, so that it sets off no other rule and the rest of its row is still checked.
-    sound = _without(table, faulty)
-    typed = sound.rows.select(
-        *map(sound.typed, (*_COMPARED, "state")), split=_splits(table, manifest), others=_other_columns_hash(table)
-    ).with_row_index()
-    rows = typed.with_columns(state_digest(pl.col("state"))).collect()
-    is_whole = ~pl.col("index").is_in([index for index, _ in faulty]) & (not missing)
-    rows = rows.with_columns(content=pl.when(is_whole).then(pl.struct(*_COMPARED[1:], "state", "others").hash()))
-
-    def place(index: int) -> str:
-        part, number = table.locate(index)
-        return f"{part.unit} {number}" + (f" of {part.path.name}" if len(table.parts) > 1 else "")
-
-    hits += state_hits(typed)
-    hits += _account_columns(sound)
-    hits += consistency_hits(rows, place, *((manifest.game, manifest.candidates) if manifest else (None, None)))
-    for hit in hits:
-        part, number = table.locate(hit.row)
-        report.findings.append(Finding(hit.rule, number, hit.field or None, hit.message, str(part.path)))
-    report.findings.sort(key=lambda finding: (finding.file, finding.row or 0))
-    report.warnings = [Finding(rule, None, field, message, str(table)) for rule, field, message in skews(rows)]
-    rejected = set(range(table.height)) if missing else {hit.row for hit in hits}
-    report.rejected = len(rejected) + report.rows - table.height
-    return report, rejected
+Rejected = dict[Path, set[int] | None]  # each file's lines or rows; None for all
 
 
-def _without(table: Table, cells: set[tuple[int, str]]) -> Table:
-    masks = [
-        pl.when(~pl.int_range(pl.len()).is_in(indices)).then(pl.col(name)).alias(name)
-        for name in table.names.values()
-        if (indices := [index for index, column in cells if column == name])
+def check_files(
+    files: list[Path], columns: Mapping[str, str], workers: Workers | int | None, manifest: BundleManifest | None = None
+) -> tuple[Report, Rejected]:
+    spans, any_json_states = _plan(files, columns)
+    splits = {file.path.rpartition("/")[2]: file.split for file in manifest.files} if manifest else None
+    with start_run(workers) as run:
+        paths = run.reachable([span.path for span in spans])
+        jobs = jobs_of(span._replace(path=path) for span, path in zip(spans, paths, strict=True))
+        numbered = list(zip(accumulate(map(len, jobs), initial=0), jobs, strict=False))
+        options = Options(columns, splits, any_json_states)
+        results = run.map("Checking", check_spans, numbered, options, is_python=any_json_states)
+        blocks, broken = [b for own, _ in results for b in own], [hit for _, own in results for hit in own]
+        names = {ours: theirs for block in reversed(blocks) for ours, theirs in block.names.items()}
+        present = list(dict.fromkeys(name for block in blocks for name in block.present))
+        if blocks:
+            check_mapped(files, columns, names, present)
+        missing = [name for block in blocks[:1] for name in block.missing if name not in names]
+        hits = [*broken, *(hit for block in blocks for hit in block.hits), *_gaps(blocks, missing)]
+        for name in missing:
+            hits.append(
+                Hit(load([blocks[0].rows])["index"][0], "schema", name, missing_columns([name], names, present))
+            )
+        compared = _compare(run, blocks, manifest, hits)
+
+    report = Report("bundle" if manifest else "frames", height(block.rows for block in blocks) + len(broken))
+    report.findings = _findings(hits, spans)
+    report.rejected = report.rows if missing else len({hit.row for hit in hits})
+    if not report.rows:
+        report.findings = [Finding("unreadable", None, None, "it holds no rows", title_of(files))]
+    respelled = [o for o, theirs in names.items() if theirs != o and fold(theirs) == fold(o) and o not in columns]
+    warnings = [*skews(compared), *(("column-name", names[ours], f"read as {ours}") for ours in respelled)]
+    report.warnings = [Finding(rule, None, field, message, title_of(files)) for rule, field, message in warnings]
+    numbers: dict[str, set[int]] = {str(path): set() for path in files}
+    for finding in report.findings if hits else ():
+        numbers[finding.file].add(finding.row or 0)
+    return report, {path: None if missing else numbers[str(path)] for path in files}
+
+
+def _plan(files: Sequence[Path], columns: Mapping[str, str]) -> tuple[list[Span], bool]:
+    """The spans, and whether any of them may have states as JSON text."""
+    spans, any_json = [], False
+    for path in files:
+        if suffix_of(path) not in PARQUET:
+            spans += text_spans(path)
+            any_json = True
+            continue
+        table = read_parquet(path, columns)
+        size = BLOCK_ROWS if "state" in table.names else SHARD_ROWS
+        starts = range(0, table.height, size)
+        spans += [Span(path, min((table.height - start) / size, 1), start, start + size) for start in starts]
+        any_json |= table.names.get("state") in table.json_columns
+    return spans, any_json
+
+
+def _gaps(blocks: Sequence[Block], missing_everywhere: Sequence[str]) -> Iterator[Hit]:
+    """A required column that only some blocks lack is a fault of each of their rows."""
+    for block in blocks:
+        for name in (name for name in block.missing if name not in missing_everywhere):
+            message = next((f.message for f in Checker(frame_columns()[name]).faults(None)), "missing or null")
+            yield from (Hit(index, "schema", name, message) for index in load([block.rows])["index"])
+
+
+def _compare(run: Run, blocks: Sequence[Block], manifest: BundleManifest | None, hits: list[Hit]) -> list[Compared]:
+    """Rows are compared within matches, then by id and by state. What is found is added to the hits."""
+    games = {manifest.game: 1} if manifest else sum((Counter(block.games) for block in blocks), Counter[str]())
+    shards = regroup(run, (block.rows for block in blocks), SHARD_ROWS)
+    compared = run.map("Comparing", compare_matches, shards, main_game(games), manifest and manifest.candidates)
+    found = [
+        *(shard.hits for shard in compared),
+        *run.map("Comparing ids", compare_ids, regroup(run, (shard.by_id for shard in compared), SHARD_ROWS)),
+        *run.map("Comparing states", compare_states, regroup(run, (shard.by_state for shard in compared), SHARD_ROWS)),
     ]
-    return replace(table, rows=table.rows.with_columns(masks))
+    hits += [hit for own in found for hit in own]
+    return compared
 
 
-def _splits(table: Table, manifest: BundleManifest | None) -> pl.Expr:
-    if manifest:
-        split_of = {file.path.rpartition("/")[2]: file.split for file in manifest.files}
-        return pl.lit(pl.concat(pl.repeat(split_of[p.path.name], len(p.numbers), eager=True) for p in table.parts))
-    return pl.col("split") if table.rows.collect_schema().get("split") == pl.String else pl.lit(None, pl.String)
+def _findings(hits: Sequence[Hit], spans: Sequence[Span]) -> list[Finding]:
+    is_one_file = len({span.path for span in spans}) == 1
 
+    @cache
+    def start_of(number: int) -> tuple[Path, int]:
+        path, _, start, _ = spans[number]
+        return path, 0 if suffix_of(path) in PARQUET else lines_before(path, start)
 
-def _other_columns_hash(table: Table) -> pl.Expr:
-    compared = {table.names.get(column) for column in (*_COMPARED, "state")}
-    others = [name for name in table.rows.collect_schema() if name not in compared]
-    return pl.struct(cs.by_name(others)).hash() if others else pl.lit(0)
+    def locate(index: int) -> tuple[Path, int]:
+        path, before = start_of(index // SPAN_NUMBERS)
+        return path, before + index % SPAN_NUMBERS
 
-
-def _account_columns(table: Table) -> Iterator[Hit]:
-    # A match may well be named like a Riot ID, such as "final#2024".
-    exempt = {table.names.get(column) for column in ("match_id", "id", "state", "detections")}
-    for name, dtype in table.rows.collect_schema().items():
-        if name not in exempt and dtype != pl.Binary:
-            text = json_text(name) if dtype.is_nested() else cs.by_name(name).cast(pl.String)
-            is_json = dtype.is_nested() or name in table.json_columns
-            if is_json or is_account_field(name) or dtype in (pl.String, pl.Categorical, pl.Enum):
-                yield from account_hits(table.rows.select(text).collect().to_series(), is_json)
+    findings = []
+    for row, rule, field, message, other in sorted(hits, key=lambda hit: hit.row):
+        if other is not None:
+            path, number = locate(other)
+            message += f" {unit_of(path)} {number}" + ("" if is_one_file else f" of {path.name}")
+        path, number = locate(row)
+        findings.append(Finding(rule, number, field or None, message, str(path)))
+    return findings

@@ -2,7 +2,10 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, NamedTuple
+
+from tig_data.files.formats import unit_of
 
 EXAMPLES = 3
 
@@ -86,5 +89,5 @@ _NO_DIGITS = str.maketrans("", "", "0123456789")
 
 
 def _place(finding: Finding) -> str:
-    unit = "row" if finding.file.lower().endswith((".parquet", ".pq")) else "line"
+    unit = unit_of(Path(finding.file))
     return ", ".join(filter(None, [finding.file, f"{unit} {finding.row}" if finding.row else None, finding.field]))

@@ -8,15 +8,16 @@ from typing import Any
 import polars as pl
 
 from tig_data.actions import ACTIONS, NONE
-from tig_data.bundle.reading import bundle_folder, open_bundle
+from tig_data.bundle.reading import Bundle, bundle_folder, open_bundle
 from tig_data.errors import RowError, TigError
 from tig_data.files.inputs import PathLike, Paths, as_paths
-from tig_data.files.read import read_table
+from tig_data.files.read import find_tables, read_table
 from tig_data.files.table import Table
 from tig_data.game import Game, load_game
-from tig_data.labelling import action_keys, label_rows, only_game, player_numbers, settle, whole_numbers
+from tig_data.labelling import action_keys, check_ids, label_rows, only_game, settle, whole_numbers
 from tig_data.privacy import redacted, shown
 from tig_data.schema.state import GameState
+from tig_data.shards.running import start_run
 from tig_data.sources import SOURCES
 from tig_data.view.page import HERE, map_of, scene, write_page
 
@@ -33,7 +34,13 @@ def write_view(
     """Write one HTML page for frames or a bundle. Counts cover all rows; the map shows a sample of matches."""
     paths = as_paths(source)
     bundle = open_bundle(paths[0]) if len(paths) == 1 and bundle_folder(paths[0]) else None
-    table = read_table(bundle.paths if bundle else paths, columns)
+    files = find_tables(bundle.paths if bundle else paths, columns or {})
+    with start_run(None) as run:
+        data = _page_data(read_table(run, files, columns or {}), bundle, matches, match_ids)
+    write_page(HERE / "matches.html", bundle.title if bundle else files[0].name, data, Path(output), files)
+
+
+def _page_data(table: Table, bundle: Bundle | None, matches: int, match_ids: Sequence[str]) -> dict[str, Any]:
     table.require("match_id", "player_id", "time_ms", *([] if "label" in table.names else ["action"]))
     if not table.height:
         raise TigError(f"{table}: it holds no rows")
@@ -50,7 +57,7 @@ def write_view(
     notes = [SOURCES[name].origin.replace("**", "") for name in sources if name in SOURCES]
     notes += ["The rows had no labels, so these are the default ones."] * ("label" not in table.names)
     counts = {name: dict(rows[name].value_counts().iter_rows()) for name in ("action", "label")}
-    data = {
+    return {
         "map": map_of(game),
         "actions": {a.key: [game.action_name(a.key), a.category] for a in ACTIONS},
         "counts": [[a.key, counts["action"].get(a.key, 0), counts["label"].get(a.key, 0)] for a in ACTIONS],
@@ -59,16 +66,15 @@ def write_view(
         "notes": notes,
         "matches": shown_matches,
     }
-    write_page(HERE / "matches.html", bundle.title if bundle else table.paths[0].name, data, Path(output), table.paths)
 
 
 def _flat_rows(table: Table) -> tuple[pl.DataFrame, Game]:
     plain = table.plain("match_id", "player_id", "time_ms", "action", "label", "game", "source")
     absent = [name for name in ("action", "game", "source") if name not in plain]
     plain = plain.with_columns(pl.lit(None, pl.String).alias(name) for name in absent)
-    player_numbers(plain)  # refuses empty ids
+    check_ids(plain)
     game = load_game(only_game(plain["game"]))
-    labels = plain if "label" in plain else label_rows(plain, settle("paper", None, None, plain["game"]))
+    labels = plain if "label" in plain else label_rows(plain, settle("paper", None, None, game.key))
     rows = plain.select(
         pl.col("match_id").cast(pl.String),
         "player_id",

@@ -1,0 +1,1 @@
+"""Apply the relabelling rule to files and bundles."""

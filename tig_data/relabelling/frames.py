@@ -1,0 +1,124 @@
+"""Relabel files of frames, shard by shard."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+import polars as pl
+import polars.selectors as cs
+
+from tig_data.bundle.reading import bundle_folder, open_bundle
+from tig_data.files.formats import PARQUET
+from tig_data.files.inputs import PathLike, Paths, as_paths, suffix_of
+from tig_data.files.read import find_tables, read_table
+from tig_data.files.table import Table
+from tig_data.files.write import ROW_GROUP, check_table_output, write_table
+from tig_data.labelling import LABEL_COLUMNS, checked_rows, label_rows, needed_columns, settle
+from tig_data.priorities import Priorities
+from tig_data.relabelling.bundles import relabel_bundle
+from tig_data.relabelling.summary import RelabelSummary, Tally, summary, tally
+from tig_data.schema.documents import Labelling
+from tig_data.shards.matches import keyed_by_match, survey
+from tig_data.shards.pieces import KEY, SHARD_ROWS, Piece, Shelf, load, scan
+from tig_data.shards.regrouping import regroup, save_sorted
+from tig_data.shards.running import Run, Workers, start_run
+
+
+def relabel_file(
+    source: Paths,
+    output: PathLike,
+    priorities: Priorities | None = None,
+    fill: str | None = None,
+    overwrite: str | None = None,
+    columns: Mapping[str, str] | None = None,
+    workers: Workers | int | None = None,
+) -> RelabelSummary:
+    """Relabel frames into a file, or a bundle into a bundle. A bundle keeps the settings that aren't given."""
+    paths, output, columns = as_paths(source), Path(output), columns or {}
+    if len(paths) == 1 and bundle_folder(paths[0]):
+        return relabel_bundle(open_bundle(paths[0]), output, priorities, fill, overwrite, workers)
+    files = find_tables(paths, columns)
+    check_table_output(
+        output, files + ([Path(priorities)] if priorities and not isinstance(priorities, Mapping) else [])
+    )
+    with start_run(workers, output) as run:
+        table = read_table(run, files, columns)
+        game, cuts = survey(run, table)
+        settings = settle("paper" if priorities is None else priorities, fill, overwrite, game)
+        table.require(*needed_columns(settings))
+        if cuts:
+            labels, tallies = zip(*run.map("Labelling", _label_block, table.slices(cuts), settings), strict=True)
+        else:
+            labels, tallies = _label_scattered(run, table, settings)
+        if suffix_of(output) in PARQUET:
+            table = _with_typed_states(run, table)
+        _write(table, scan(labels).drop(KEY, strict=False), output, settings)
+    return summary(settings, tallies)
+
+
+def _label_block(shelf: Shelf, block: Table, settings: Labelling) -> tuple[Piece, Tally]:
+    rows = _needed(block, settings)
+    labels = label_rows(rows, settings)
+    return shelf.save(labels), tally(rows["before"], labels)
+
+
+def _label_scattered(run: Run, table: Table, settings: Labelling) -> tuple[tuple[Piece, ...], tuple[Tally, ...]]:
+    """Bring each match's rows together, label them, and put the labels back in the input's order."""
+    shards = regroup(run, run.map("Reading", _key_block, table.blocks(SHARD_ROWS), settings), SHARD_ROWS)
+    labels, tallies = zip(*run.map("Labelling", _label_shard, shards, settings), strict=True)
+    return tuple(run.map("Ordering", save_sorted, regroup(run, labels, SHARD_ROWS))), tallies
+
+
+def _key_block(shelf: Shelf, block: Table, settings: Labelling) -> Piece:
+    return shelf.save(keyed_by_match(_needed(block, settings), block))
+
+
+def _label_shard(shelf: Shelf, pieces: list[Piece], settings: Labelling) -> tuple[Piece, Tally]:
+    labels = label_rows(rows := load(pieces), settings)
+    return shelf.save(labels.with_columns(rows["index"].alias(KEY))), tally(rows["before"], labels)
+
+
+def _needed(block: Table, settings: Labelling) -> pl.DataFrame:
+    plain = block.plain(*needed_columns(settings), "label")
+    with block.naming_places():
+        rows = checked_rows(plain, settings)
+    return rows.with_columns(before=plain.get_column("label", default=rows["action"]))
+
+
+def _with_typed_states(run: Run, table: Table) -> Table:
+    """States that came as JSON text, in the schema's type. If any breaks the schema, all stay as they came."""
+    theirs = table.names.get("state")
+    if theirs not in table.json_columns:
+        return table
+    pieces = run.map("Typing states", _typed_states, table.blocks(ROW_GROUP // 5), is_python=True)
+    if None in pieces:
+        return table
+    others = table.rows.drop(cs.by_name(theirs))
+    rows = pl.concat([others, scan([piece for piece in pieces if piece])], how="horizontal")
+    return replace(
+        table, rows=rows.select(cs.by_name(table.rows.collect_schema())), json_columns=table.json_columns - {theirs}
+    )
+
+
+def _typed_states(shelf: Shelf, block: Table) -> Piece | None:
+    if any(block.faults("state")):
+        return None
+    return shelf.save(block.rows.select(block.typed("state").alias(block.names["state"])).collect())
+
+
+def _write(table: Table, labels: pl.LazyFrame, output: Path, settings: Labelling) -> None:
+    # A column that is read as an input must survive, even if its name is that of an output.
+    inputs = {ours: theirs for ours, theirs in table.names.items() if ours not in LABEL_COLUMNS}
+    renames = {theirs: ours for ours, theirs in inputs.items() if theirs in LABEL_COLUMNS}
+    kept = table.rows.rename(renames).drop(LABEL_COLUMNS, strict=False)
+    write_table(
+        pl.concat([kept, labels], how="horizontal"),
+        output,
+        table.paths,
+        {renames.get(name, name) for name in table.json_columns} - set(LABEL_COLUMNS),
+        {
+            "labelling": settings.model_dump(),
+            "columns": {ours: theirs for ours, theirs in inputs.items() if theirs not in (ours, *renames)},
+        },
+        as_text=("label", "label_source"),
+    )

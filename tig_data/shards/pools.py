@@ -1,0 +1,57 @@
+"""Where jobs run: on this machine's threads or processes, or on a Dask cluster."""
+
+import sys
+from collections.abc import Iterator
+from concurrent.futures import BrokenExecutor, CancelledError, Executor, ThreadPoolExecutor
+from contextlib import contextmanager
+
+from tig_data.errors import TigError, require_extra
+
+CONNECT_S = 10
+# Polars spreads each job over the cores by itself. A few jobs at a time fill its gaps; more only take memory.
+THREADS = 3
+
+
+class WorkersLostError(TigError):
+    """The run stopped through no fault of its input, so what it finished is worth keeping."""
+
+
+@contextmanager
+def threads(count: int | None) -> Iterator[Executor]:
+    with ThreadPoolExecutor(count or THREADS) as pool:
+        yield pool
+
+
+@contextmanager
+def processes(count: int | None) -> Iterator[Executor]:
+    import loky  # it neither forks, after which Polars can deadlock, nor runs the user's script again
+
+    pool = loky.ProcessPoolExecutor(count or loky.cpu_count(), env={"POLARS_MAX_THREADS": "1"})
+    try:
+        yield pool
+    except BrokenExecutor:
+        raise WorkersLostError("a worker was killed; if memory ran out, use fewer --workers") from None
+    finally:
+        pool.shutdown(kill_workers=True)
+
+
+@contextmanager
+def cluster(address: str) -> Iterator[Executor]:
+    require_extra("dask", "distributed")
+    from distributed import Client, KilledWorker
+
+    try:
+        client = Client(address, timeout=CONNECT_S, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise WorkersLostError(f"no Dask scheduler answers at {address}: {error}") from None
+    with client:
+        if not client.nthreads():
+            print(f"Waiting for a worker to join {address}.", file=sys.stderr)
+        try:
+            yield client.get_executor(pure=False)
+        except KilledWorker:
+            raise WorkersLostError("one shard killed several workers in turn; give them more memory") from None
+        except CancelledError:
+            raise WorkersLostError(f"lost the Dask scheduler at {address}") from None
+        except ModuleNotFoundError as error:
+            raise WorkersLostError(f"a worker lacks {error.name}; install the same packages on all machines") from None

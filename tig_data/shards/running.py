@@ -1,0 +1,169 @@
+"""Run jobs, and keep each one's result on disk, so that a rerun skips it.
+
+A job's folder is named by a hash of all that it depends on: the code, its arguments, and the size and times of each
+file among them. So a change to any of those leaves the old result unused.
+"""
+
+import hashlib
+import re
+import shutil
+import sys
+import tempfile
+import time
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Executor, Future
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, get_type_hints
+
+import msgspec
+import polars as pl
+
+from tig_data.errors import TigError
+from tig_data.files.inputs import PathLike
+from tig_data.shards import pools
+from tig_data.shards.pieces import Shelf
+
+RESULT = "result.msgpack"
+IN_FLIGHT = 4096
+WORTH_PROCESSES = 3  # jobs; starting processes costs about as much as one
+PROGRESS_EVERY_S = 10
+
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class Workers:
+    """Who does the work. By default, this machine's cores."""
+
+    count: int | None = None
+    scheduler: str | None = None  # a Dask scheduler's address; its workers share a file system with this machine
+    shards: PathLike | None = None  # a folder in which finished shards outlast the run
+
+
+class Run:
+    def __init__(self, workers: Workers, folder: Path, stack: ExitStack) -> None:
+        self.workers, self.folder, self._stack = workers, folder, stack
+        self.used: set[str] = set()
+        self.skipped = 0
+        self._pools: dict[object, Executor] = {}
+        self._reported = time.monotonic()
+        self._cluster = stack.enter_context(pools.cluster(workers.scheduler)) if workers.scheduler else None
+
+    def reachable(self, paths: Sequence[Path]) -> list[Path]:
+        """A cluster's workers stand in another folder."""
+        return [path.absolute() if self._cluster else path for path in paths]
+
+    def map(
+        self, title: str, work: Callable[..., Result], jobs: Sequence[Any], *settings: object, is_python: bool = False
+    ) -> list[Result]:
+        """`work(shelf, job, *settings)` for each job, in order. Work that `is_python` would hold up other threads."""
+        places = [self.folder / _name(self.folder, work.__name__, job, settings) for job in jobs]
+        todo = [(place, job) for place, job in zip(places, jobs, strict=True) if not place.exists()]
+        self.used.update(place.name for place in places)
+        self.skipped += len(jobs) - len(todo)
+        is_many = len(todo) >= (2 if self.workers.count else WORTH_PROCESSES) and self.workers.count != 1
+        pool = self._cluster or self._pool(pools.processes if is_python and is_many else pools.threads)
+        results: dict[Path, bytes] = {}
+        running: deque[tuple[Path, Future[bytes]]] = deque()
+
+        def wait(until: int) -> None:
+            while len(running) > until:
+                place, future = running.popleft()
+                results[place] = future.result()
+                self._report(f"{title}: {len(results):,} of {len(todo):,} shards")
+
+        try:
+            for place, job in todo:
+                running.append((place, pool.submit(_do, _code(), place, work, job, *settings)))
+                wait(IN_FLIGHT)
+            wait(0)
+        finally:
+            for _, future in running:
+                future.cancel()
+        decoder = msgspec.msgpack.Decoder(get_type_hints(work)["return"], dec_hook=lambda kind, value: kind(value))
+        return [decoder.decode(results.pop(place, b"") or (place / RESULT).read_bytes()) for place in places]
+
+    def _pool(self, start: Callable[[int | None], Any]) -> Executor:
+        if start not in self._pools:
+            self._pools[start] = self._stack.enter_context(start(self.workers.count))
+        return self._pools[start]
+
+    def _report(self, progress: str) -> None:
+        if time.monotonic() - self._reported > (1 if sys.stderr.isatty() else PROGRESS_EVERY_S):
+            print(progress, end="\033[K\r" if sys.stderr.isatty() else "\n", file=sys.stderr)
+            self._reported = time.monotonic()
+
+
+@contextmanager
+def start_run(workers: Workers | int | None, output: Path | None = None) -> Iterator[Run]:
+    """Shards go into a hidden folder beside the output, which stays only if the run is cut short."""
+    workers = workers if isinstance(workers, Workers) else Workers(workers)
+    keep, folder = workers.shards is not None, _folder(workers, output).resolve()
+    try:
+        folder.mkdir(0o700, parents=True, exist_ok=True)
+        try:
+            with ExitStack() as stack:
+                yield (run := Run(workers, folder, stack))
+        except (KeyboardInterrupt, pools.WorkersLostError):
+            if keep := keep or (output is not None and any(folder.glob(f"[!.]*/{RESULT}"))):
+                print(f"Finished shards are kept in {folder}; the same command resumes.", file=sys.stderr)
+            raise
+        finally:
+            if not keep:
+                shutil.rmtree(folder, ignore_errors=True)
+    except OSError as error:
+        is_input = error.filename and Path(error.filename).is_file() and not Path(error.filename).is_relative_to(folder)
+        if output is None or is_input:
+            raise
+        raise TigError(f"{output}: not written: {error.strerror or error}") from None
+    if run.skipped:
+        print(f"Skipped {run.skipped:,} of {len(run.used):,} shards, which an earlier run finished.", file=sys.stderr)
+    for entry in folder.iterdir() if keep else ():
+        if entry.name not in run.used and re.fullmatch(r"[0-9a-f]{32}|\.draft-\w+", entry.name):
+            shutil.rmtree(entry, ignore_errors=True)
+
+
+def _folder(workers: Workers, output: Path | None) -> Path:
+    if workers.shards is not None:
+        return Path(workers.shards, f"{output.resolve().name if output else 'validate'}.shards")
+    if output:
+        return output.resolve().with_name(f".unfinished-{output.resolve().name}")
+    return Path(tempfile.mkdtemp(prefix=".unfinished-", dir="." if workers.scheduler else None))
+
+
+def _do(code: str, place: Path, work: Callable[..., object], *arguments: object) -> bytes:
+    if code != _code():
+        raise pools.WorkersLostError("a worker has another version of this toolkit or of Polars; install the same")
+    if not place.parent.is_dir():
+        raise pools.WorkersLostError(f"a worker cannot see {place.parent}; all machines must share the file system")
+    draft = Path(tempfile.mkdtemp(prefix=".draft-", dir=place.parent))
+    (draft / RESULT).write_bytes(msgspec.msgpack.encode(work(Shelf(draft, place), *arguments), enc_hook=str))
+    with suppress(OSError):  # a worker that was given up for dead may have got there first
+        draft.rename(place)
+    return (place / RESULT).read_bytes()
+
+
+def _name(folder: Path, *arguments: object) -> str:
+    facts = msgspec.json.encode([_code(), str(folder), arguments], enc_hook=_identity, order="deterministic")
+    return hashlib.sha256(facts).hexdigest()[:32]
+
+
+def _identity(value: object) -> object:
+    if isinstance(value, Path):
+        with suppress(OSError):  # the job will say what is wrong with it
+            status = value.stat()
+            return str(value), status.st_size, status.st_mtime_ns, status.st_ctime_ns
+    # A scan always comes with its file's path and its rows' numbers.
+    return repr(value.collect_schema() if isinstance(value, pl.LazyFrame) else value)
+
+
+@cache
+def _code() -> str:
+    """Polars is part of it, because its hashes decide which shard a row goes to."""
+    package = Path(__file__).parents[1]
+    files = sorted([*package.rglob("*.py"), *package.rglob("*.yaml")])
+    return hashlib.sha256(b"".join([pl.__version__.encode(), *map(Path.read_bytes, files)])).hexdigest()
