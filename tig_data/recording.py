@@ -1,17 +1,18 @@
 """What a source hands over for one match, and how that becomes rows of a frames table."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
 import polars as pl
 
-from tig_data.files.write import write_table
 from tig_data.schema.columns import frame_dtypes
 from tig_data.schema.decoding import decode_column
 from tig_data.schema.state import GameState, Side
-from tig_data.shards.pieces import Piece, Shelf, height, scan
+from tig_data.shards.output import stacked, write_rows
+from tig_data.shards.pieces import Piece, Shelf, height
+from tig_data.shards.running import Run
 
 COLUMNS = ("match_id", "player_id", "time_ms", "action", "state", "game", "won", "skill", "source")
 
@@ -42,9 +43,9 @@ def save_recordings(shelf: Shelf, recordings: Sequence[Recording]) -> list[Piece
     return [shelf.save(to_frames(recordings))] if recordings else []
 
 
-def write_frames(pieces: Sequence[Piece], output: Path, inputs: Iterable[Path] = ()) -> int:
-    """Join the shards in one file, and count its rows."""
-    write_table(scan(pieces), output, inputs)
+def write_frames(run: Run, pieces: Sequence[Piece], output: Path) -> int:
+    """Write the shards, and count their rows."""
+    write_rows(run, [stacked(pieces)], pl.LazyFrame.lazy, output)
     return height(pieces)
 
 

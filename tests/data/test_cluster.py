@@ -50,8 +50,8 @@ def test_results_equal_the_local_ones(cluster, frames):
     def run_all(folder, *options):
         printed = [
             tigdata("import", "riot", "riot", "-o", f"{folder}/riot.parquet", *options),
-            tigdata("relabel", "unsorted.parquet", "-o", f"{folder}/labelled.parquet", *options),
-            tigdata("bundle", f"{folder}/labelled.parquet", "-o", f"{folder}/bundle", *options),
+            tigdata("relabel", "unsorted.parquet", "-o", f"{folder}/labelled", *options),
+            tigdata("bundle", f"{folder}/labelled", "-o", f"{folder}/bundle", *options),
             tigdata("relabel", f"{folder}/bundle", "-o", f"{folder}/other", "--fill", "5s", *options),
             tigdata("validate", f"{folder}/bundle", *options),
             tigdata("validate", "faulty.jsonl", "--json", *options, status=1),

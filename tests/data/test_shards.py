@@ -71,6 +71,17 @@ def test_relabelling(frames, shrink, layout):
     assert pl.read_parquet("out.parquet").equals(relabel(rows))
 
 
+@pytest.mark.parametrize("form", ["parquet", "jsonl"])
+def test_a_folder_holds_what_a_file_would(frames, shrink, form):
+    rows = pl.read_parquet(frames).head(2500)
+    rows.write_parquet("in.parquet") if form == "parquet" else rows.write_ndjson("in.jsonl")
+    shrink(ROWS_PER_PART=1000, SHARD_ROWS=700, JSON_STATES=300, CHUNK_ROWS=900)
+    relabel_file(f"in.{form}", "out", workers=1)
+    assert sorted(path.name for path in Path("out").iterdir()) == [f"part-0000{n}.parquet" for n in range(3)]
+    assert pl.read_parquet("out").equals(relabel(rows))
+    assert "would be lost" in tigdata("relabel", f"in.{form}", "-o", "out", status=1).stderr
+
+
 def test_bundling(labelled, bundle, shrink):
     rows = scattered(labelled)
     shrink(SHARD_ROWS=rows.height // 5, WIDE_ROWS=rows.height // 20)

@@ -16,7 +16,7 @@ from tig_data.files.outputs import check_file, new_file
 from tig_data.files.table import json_text
 from tig_data.schema.base import FORMAT_VERSION
 
-ROW_GROUP = 50_000  # rows with states are wide, and a reader holds a few groups at a time
+ROW_GROUP = 25_000  # rows with states are wide, and a reader holds a few groups at a time
 FORMULA = r"^\s*(=.|@.*\(|[+-].*[(|!])"
 
 
@@ -30,20 +30,18 @@ def check_table_output(path: Path, inputs: Iterable[Path] = ()) -> None:
 def write_table(
     rows: pl.LazyFrame,
     path: Path,
-    inputs: Iterable[Path] = (),
+    from_sheets: bool = False,
     json_columns: Collection[str] = (),
     notes: dict[str, Any] | None = None,
     as_text: Collection[str] = (),
 ) -> None:
     """Write rows whole or not at all. Only Parquet keeps `notes`. `as_text` names enums to store as plain text."""
-    inputs = list(inputs)
-    with new_file(path, inputs) as temporary:
+    with new_file(path) as temporary:
         if suffix_of(path) in PARQUET:
-            _parquet(rows, temporary, {"json_columns": sorted(json_columns), **(notes or {})}, as_text)
+            write_parquet(rows, temporary, json_columns, notes, as_text)
             return
         rows = rows.cast(dict.fromkeys(as_text, pl.String))
         if suffix_of(path) in SHEET:
-            from_sheets = bool(inputs) and all(suffix_of(file) in SHEET for file in inputs)
             chunks = _sheet(rows, path, json_columns, from_sheets)
         else:
             chunks = _json(rows, json_columns, as_array=suffix_of(path) == ".json")
@@ -52,15 +50,22 @@ def write_table(
                 stream.write(chunk.encode())
 
 
-def _parquet(rows: pl.LazyFrame, path: Path, notes: dict[str, Any], as_text: Collection[str]) -> None:
+def write_parquet(
+    rows: pl.LazyFrame,
+    path: Path,
+    json_columns: Collection[str] = (),
+    notes: dict[str, Any] | None = None,
+    as_text: Collection[str] = (),
+) -> None:
+    notes = {"format_version": FORMAT_VERSION, "json_columns": sorted(json_columns), **(notes or {})}
     # Parquet stores an enum as text anyway, and faster. Only the Arrow schema in the file's metadata tells them apart.
     schema, sample = rows.cast(dict.fromkeys(as_text, pl.String)).collect_schema(), io.BytesIO()
     pl.DataFrame(schema=schema).write_parquet(sample)
     sample.seek(0)
-    metadata = pl.read_parquet_metadata(sample) | {NOTES_KEY: json.dumps({"format_version": FORMAT_VERSION, **notes})}
+    metadata = pl.read_parquet_metadata(sample) | {NOTES_KEY: json.dumps(notes)}
     is_wide = any(dtype.is_nested() for dtype in schema.dtypes())
     rows.sink_parquet(
-        path, compression_level=1, metadata=metadata, row_group_size=ROW_GROUP if is_wide else 5 * ROW_GROUP
+        path, compression_level=1, metadata=metadata, row_group_size=ROW_GROUP if is_wide else 10 * ROW_GROUP
     )
 
 
@@ -72,7 +77,7 @@ def _json(rows: pl.LazyFrame, json_columns: Collection[str], as_array: bool) -> 
     ]
     lines = rows.select(pl.lit("{") + pl.concat_str(members, separator=",") + pl.lit("}"))
     separator, before = (",\n", "[\n") if as_array else ("\n", "")
-    for batch in lines.collect_batches(chunk_size=ROW_GROUP // 10):
+    for batch in lines.collect_batches(chunk_size=ROW_GROUP // 5):
         if batch.height:
             yield before + batch.to_series().str.join(separator).item()
             before = separator

@@ -1,27 +1,28 @@
 """Relabel files of frames, shard by shard."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from pathlib import Path
 
 import polars as pl
 import polars.selectors as cs
 
 from tig_data.bundle.reading import bundle_folder, open_bundle
-from tig_data.files.formats import PARQUET
+from tig_data.files.formats import PARQUET, SHEET
 from tig_data.files.inputs import PathLike, Paths, as_paths, suffix_of
 from tig_data.files.read import find_tables, read_table
 from tig_data.files.table import Table
-from tig_data.files.write import ROW_GROUP, check_table_output, write_table
 from tig_data.labelling import LABEL_COLUMNS, checked_rows, label_rows, needed_columns, settle
 from tig_data.priorities import Priorities
 from tig_data.relabelling.bundles import relabel_bundle
 from tig_data.relabelling.summary import RelabelSummary, Tally, summary, tally
 from tig_data.schema.documents import Labelling
 from tig_data.shards.matches import keyed_by_match, survey
-from tig_data.shards.pieces import KEY, SHARD_ROWS, Piece, Shelf, load, scan
+from tig_data.shards.output import check_rows_output, is_folder, stacked, write_rows
+from tig_data.shards.pieces import KEY, SHARD_ROWS, Piece, Shelf, load
 from tig_data.shards.regrouping import regroup, save_sorted
 from tig_data.shards.running import Run, Workers, start_run
+
+JSON_STATES = 10_000  # in a shard
 
 
 def relabel_file(
@@ -38,9 +39,8 @@ def relabel_file(
     if len(paths) == 1 and bundle_folder(paths[0]):
         return relabel_bundle(open_bundle(paths[0]), output, priorities, fill, overwrite, workers)
     files = find_tables(paths, columns)
-    check_table_output(
-        output, files + ([Path(priorities)] if priorities and not isinstance(priorities, Mapping) else [])
-    )
+    table_file = [Path(priorities)] if priorities and not isinstance(priorities, Mapping) else []
+    check_rows_output(output, [*files, *table_file])
     with start_run(workers, output) as run:
         table = read_table(run, files, columns)
         game, cuts = survey(run, table)
@@ -50,9 +50,8 @@ def relabel_file(
             labels, tallies = zip(*run.map("Labelling", _label_block, table.slices(cuts), settings), strict=True)
         else:
             labels, tallies = _label_scattered(run, table, settings)
-        if suffix_of(output) in PARQUET:
-            table = _with_typed_states(run, table)
-        _write(table, scan(labels).drop(KEY, strict=False), output, settings)
+        states = _typed_states(run, table) if is_folder(output) or suffix_of(output) in PARQUET else []
+        _write(run, table, [stacked(labels), *states], output, settings)
     return summary(settings, tallies)
 
 
@@ -85,40 +84,43 @@ def _needed(block: Table, settings: Labelling) -> pl.DataFrame:
     return rows.with_columns(before=plain.get_column("label", default=rows["action"]))
 
 
-def _with_typed_states(run: Run, table: Table) -> Table:
+def _typed_states(run: Run, table: Table) -> list[Table]:
     """States that came as JSON text, in the schema's type. If any breaks the schema, all stay as they came."""
-    theirs = table.names.get("state")
-    if theirs not in table.json_columns:
-        return table
-    pieces = run.map("Typing states", _typed_states, table.blocks(ROW_GROUP // 5), is_python=True)
-    if None in pieces:
-        return table
-    others = table.rows.drop(cs.by_name(theirs))
-    rows = pl.concat([others, scan([piece for piece in pieces if piece])], how="horizontal")
-    return replace(
-        table, rows=rows.select(cs.by_name(table.rows.collect_schema())), json_columns=table.json_columns - {theirs}
-    )
+    if table.names.get("state") not in table.json_columns:
+        return []
+    pieces = run.map("Typing states", _type_block, table.blocks(JSON_STATES), is_python=True)
+    return [] if None in pieces else [stacked([piece for piece in pieces if piece])]
 
 
-def _typed_states(shelf: Shelf, block: Table) -> Piece | None:
-    if any(block.faults("state")):
+def _type_block(shelf: Shelf, block: Table) -> Piece | None:
+    if any((block := block.in_memory()).faults("state")):
         return None
     return shelf.save(block.rows.select(block.typed("state").alias(block.names["state"])).collect())
 
 
-def _write(table: Table, labels: pl.LazyFrame, output: Path, settings: Labelling) -> None:
+def _write(run: Run, table: Table, new: list[Table], output: Path, settings: Labelling) -> None:
+    """`new` holds the labels, and any column that replaces one of the table's."""
     # A column that is read as an input must survive, even if its name is that of an output.
     inputs = {ours: theirs for ours, theirs in table.names.items() if ours not in LABEL_COLUMNS}
     renames = {theirs: ours for ours, theirs in inputs.items() if theirs in LABEL_COLUMNS}
-    kept = table.rows.rename(renames).drop(LABEL_COLUMNS, strict=False)
-    write_table(
-        pl.concat([kept, labels], how="horizontal"),
+    labels, *replaced = ([name for name in each.rows.collect_schema() if name != KEY] for each in new)
+    stale = {*LABEL_COLUMNS, *(name for names in replaced for name in names)}
+    kept = [
+        renames.get(name, name) for name in table.rows.collect_schema() if name in renames or name not in LABEL_COLUMNS
+    ]
+
+    def combine(rows: pl.LazyFrame, labelled: pl.LazyFrame, *others: pl.LazyFrame) -> pl.LazyFrame:
+        frames = [rows.rename(renames).drop(stale, strict=False), labelled.drop(KEY, strict=False), *others]
+        return pl.concat(frames, how="horizontal").select(cs.by_name(*kept, *labels))
+
+    mapping = {ours: theirs for ours, theirs in inputs.items() if theirs not in (ours, *renames)}
+    write_rows(
+        run,
+        [table, *new],
+        combine,
         output,
-        table.paths,
-        {renames.get(name, name) for name in table.json_columns} - set(LABEL_COLUMNS),
-        {
-            "labelling": settings.model_dump(),
-            "columns": {ours: theirs for ours, theirs in inputs.items() if theirs not in (ours, *renames)},
-        },
+        from_sheets=all(suffix_of(path) in SHEET for path in table.paths),
+        json_columns={renames.get(name, name) for name in table.json_columns} - stale,
+        notes={"labelling": settings.model_dump(), "columns": mapping},
         as_text=("label", "label_source"),
     )

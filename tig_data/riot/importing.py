@@ -9,12 +9,12 @@ import msgspec
 
 from tig_data.errors import TigError
 from tig_data.files.inputs import PathLike, Paths, find_files
-from tig_data.files.write import check_table_output
 from tig_data.recording import Recording, save_recordings, write_frames
 from tig_data.riot.catalogue import Entry, Skip, body, by_match, identify
 from tig_data.riot.documents import Match, decode_timeline
 from tig_data.riot.played import PlayedMatch
 from tig_data.riot.replay import replay
+from tig_data.shards.output import check_rows_output
 from tig_data.shards.pieces import Piece, Shelf
 from tig_data.shards.running import Workers, start_run
 
@@ -44,7 +44,7 @@ class ImportReport:
 def import_riot(paths: Paths, output: PathLike, workers: Workers | int | None = None) -> ImportReport:
     """Write the frames of all usable matches in the files, folders and globs, and say what was skipped."""
     files, report = find_files(paths, [".json", ""]), ImportReport()
-    check_table_output(output := Path(output), files)
+    check_rows_output(output := Path(output), files)
     with start_run(workers, output) as run:
         entries: list[Entry] = []
         jobs = _batches(run.reachable(files), FILES_PER_SHARD)
@@ -59,7 +59,7 @@ def import_riot(paths: Paths, output: PathLike, workers: Workers | int | None = 
             report.skipped += own.skipped
         if not report.matches:
             raise TigError(f"no match imported. {'' if files else 'No JSON file was found.'}\n{report}".strip())
-        report.rows = write_frames(pieces, output)
+        report.rows = write_frames(run, pieces, output)
     return report
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 import polars as pl
 
 SHARD_ROWS = 250_000  # of flat columns
+_WIDE_BATCH = 5000  # rows with states; a streaming reader holds several batches at a time
 KEY = "key"  # the column by which pieces are regrouped
 
 
@@ -41,7 +42,8 @@ class Shelf:
                 keys = rows.select(low=pl.min(KEY), high=pl.max(KEY)).row(0) if _has_keys(rows) else None
                 # Numbers alone are small, and compressing them would cost more than computing them did.
                 is_plain = all(dtype.is_numeric() or dtype == pl.Enum for dtype in rows.dtypes)
-                data = rows.write_ipc(None, compression="uncompressed" if is_plain else "lz4")
+                batch = _WIDE_BATCH if any(dtype.is_nested() for dtype in rows.dtypes) else None
+                data = rows.write_ipc(None, compression="uncompressed" if is_plain else "lz4", record_batch_size=batch)
                 offset, size = file.tell(), file.write(data.getbuffer())
                 pieces.append(Piece(str(final), offset, size, rows.height, keys))
         return pieces

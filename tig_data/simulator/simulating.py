@@ -8,8 +8,8 @@ from tig_data import recording
 from tig_data.detection import detect, stands_in_group
 from tig_data.errors import TigError
 from tig_data.files.inputs import PathLike
-from tig_data.files.write import check_table_output
 from tig_data.recording import Recording, save_recordings, write_frames
+from tig_data.shards.output import check_rows_output
 from tig_data.shards.pieces import Piece, Shelf
 from tig_data.shards.running import Workers, start_run
 from tig_data.simulator.match import Match
@@ -42,10 +42,10 @@ def simulate_named(
         raise TigError(
             "simulating needs at least one match, a skill range within 0 to 1, and a state every 1 s or more"
         )
-    check_table_output(output := Path(output))
+    check_rows_output(output := Path(output))
     with start_run(workers, output) as run:
         shards = run.map("Simulating", _simulate_shard, match_ids, skill, state_every_s, is_python=True)
-        return write_frames([piece for shard in shards for piece in shard], output)
+        return write_frames(run, [piece for shard in shards for piece in shard], output)
 
 
 def _simulate_shard(shelf: Shelf, match_id: str, skill: tuple[float, float], state_every_s: int) -> list[Piece]:

@@ -34,7 +34,7 @@ from tig_data.validation.digests import (
 from tig_data.validation.leaks import Hit, account_hits, column_leaks, schema_hit, state_leaks
 
 SPAN_NUMBERS = 2**36  # a row's index is its span's number times this, plus its line or row
-BLOCK_ROWS = 50_000
+BLOCK_ROWS = 50_000  # a multiple of the row groups that we write
 IN_EVERY_BUNDLE_ROW = ("id", "state", "label")
 _COMPARED = ("id", "match_id", "player_id", "time_ms", "action", "label", "game", "won")
 
