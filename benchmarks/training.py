@@ -1,4 +1,4 @@
-"""One training step of ours against stock TRL's, each in a process of its own. Stock needs over 16 GB of memory."""
+"""One training step of ours against stock TRL's, each in a process of its own. Stock needs up to 20 GB of memory."""
 
 import os
 import resource
@@ -23,6 +23,7 @@ MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 TINY = {"hidden_size": 64, "intermediate_size": 192, "num_hidden_layers": 2, "num_attention_heads": 4}
 # Stock's best on a CPU, and far from its defaults: float32, no checkpointing, no padding to a multiple of 128.
 BEST = {"use_cpu": True, "bf16": False, "activation_checkpointing": False, "pad_to_multiple_of": None}
+STOCK_BATCHES = (1, 8)  # the least memory and padding, and our own layout
 QUIET = {"max_steps": 1, "save_strategy": "no", "report_to": "none", "disable_tqdm": True}
 
 
@@ -59,6 +60,11 @@ def step(make_trainer, is_ours, is_tiny, options):
     return time.perf_counter() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
 
 
+def measure(*arguments):
+    with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:
+        return pool.submit(step, *arguments).result()
+
+
 def tiny(student, folder):
     texts = [student.prompt(state) for state in open_bundle().rows("train").head(100).collect()["state"]]
     tokenizer = student.tokenizer.train_new_from_iterator(texts, 1000, show_progress=False)
@@ -80,12 +86,16 @@ WORK = {
 @click.argument("names", nargs=-1, type=click.Choice(list(WORK)))
 def main(names):
     os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
-    print("| one step | ours | stock TRL | speed | memory |\n| --- | --- | --- | --- | --- |")
-    with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:
-        for title, make_trainer, is_tiny, options in map(WORK.get, names or WORK):
-            ours, stock = (pool.submit(step, make_trainer, side, is_tiny, options).result() for side in (True, False))
+    print(
+        "| one step | stock's micro-batch | ours | stock TRL | speed | memory |\n| --- | --- | --- | --- | --- | --- |"
+    )
+    for title, make_trainer, is_tiny, options in map(WORK.get, names or WORK):
+        ours = measure(make_trainer, True, is_tiny, options)
+        for size in STOCK_BATCHES:
+            split = {"per_device_train_batch_size": size, "gradient_accumulation_steps": 8 // size}
+            stock = measure(make_trainer, False, is_tiny, options | split)
             each = " | ".join(f"{seconds:.1f} s, {memory:.1f} GB" for seconds, memory in (ours, stock))
-            print(f"| {title} | {each} | {stock[0] / ours[0]:.1f}x | {ours[1] / stock[1]:.0%} |", flush=True)
+            print(f"| {title} | {size} | {each} | {stock[0] / ours[0]:.1f}x | {ours[1] / stock[1]:.0%} |", flush=True)
 
 
 if __name__ == "__main__":

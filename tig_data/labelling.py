@@ -158,7 +158,7 @@ def whole_numbers(column: pl.Series) -> pl.Series:
         numbers = column.cast(pl.Int64, strict=False)
         numbers = numbers if column.dtype.is_integer() else numbers.set((numbers != column).fill_null(True), None)
     else:
-        numbers = pl.Series([None] * len(column), dtype=pl.Int64)
+        numbers = pl.Series(column.name, [None] * len(column), pl.Int64)
     if numbers.has_nulls():
         index = _first(numbers.is_null())
         raise RowError(index, f"{column.name} is {shown(column[index])}; expected a whole number, like 1500")

@@ -1,5 +1,6 @@
 """Which actions each source can produce. This decides a bundle's candidates."""
 
+from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 from tig_data.actions import BY_KEY, NONE
@@ -41,6 +42,11 @@ SOURCES = {
         evidence={},
     ),
 }
+
+
+def known_sources(names: Iterable[str | None]) -> list[Source]:
+    """A manifest joins several names with a plus sign."""
+    return [SOURCES[name] for joined in names for name in (joined or "").split("+") if name in SOURCES]
 
 
 def candidates(game: Game, source: str | None) -> list[str]:

@@ -9,7 +9,7 @@ import yaml
 from matplotlib.figure import Figure
 
 from tig_data.bundle.reading import Bundle
-from tig_data.sources import SOURCES
+from tig_data.sources import known_sources
 from tig_train.monitoring import SHOWN
 
 
@@ -42,13 +42,12 @@ class Trained:
 
 def write_card(run: Trained, bundle: Bundle, settings: Mapping[str, Any], method: str) -> None:
     _plot(run)
-    origins = [SOURCES[name].origin for name in (bundle.manifest.source or "").split("+") if name in SOURCES]
     sections = [
         "---\nlibrary_name: transformers\ntags: [think-in-games, trl]\n---\n# A model of MOBA macro actions",
         f"{method} {run.summary}",
         "![Training curves](training.png)",
         "## Data and settings",
-        *origins,
+        *(source.origin for source in known_sources([bundle.manifest.source])),
         "\n".join(f"    {line}" for line in yaml.safe_dump(dict(settings), sort_keys=False).splitlines()),
     ]
     (run.folder / "README.md").write_text("\n\n".join(sections) + "\n", encoding="utf-8")

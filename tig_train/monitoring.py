@@ -22,6 +22,7 @@ SHOWN = {
     "kl": "KL",
     "invalid": "invalid",
     "frac_reward_zero_std": "no signal",
+    "sampling/sampling_logp_difference/mean": "sampler gap",
     "validation_acc": "validation acc",
     "validation_invalid": "validation invalid",
 }

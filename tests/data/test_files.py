@@ -87,6 +87,11 @@ def test_valid_states_become_parquets_own_structs():
     assert GameState(**pl.read_parquet("out.parquet")["state"][0]) == GameState(**row()["state"])
 
 
+def test_a_header_alone_gives_no_rows():
+    Path("in.csv").write_text(SHEET.splitlines()[0])
+    assert labels("in.csv") == []
+
+
 def test_a_column_first_seen_late_is_kept():
     rows = [ROWS[0] | {"time_ms": time} for time in range(1000)]
     rows[-1] |= {"patch": "16.1"}

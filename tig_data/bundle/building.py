@@ -21,7 +21,7 @@ from tig_data.shards.matches import survey
 from tig_data.shards.pieces import SHARD_ROWS, Piece
 from tig_data.shards.regrouping import key_range, regroup
 from tig_data.shards.running import Run, Workers, start_run
-from tig_data.sources import SOURCES, candidates
+from tig_data.sources import candidates, known_sources
 from tig_data.windows import Window
 
 
@@ -70,7 +70,7 @@ def make_bundle(
             name=name,
             game=game.key,
             source="+".join(sorted(filter(None, sources))) or None,
-            simulated=any(SOURCES[source].simulated for source in sources if source in SOURCES),
+            simulated=any(source.simulated for source in known_sources(sources)),
             candidates=[key for key in game.actions if key in offered],
             labelling=(presumed or labelling) if all(each.labels_follow for each in filled) else None,
             horizon_ms=horizon_ms,

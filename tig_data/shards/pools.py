@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from tig_data.errors import TigError, require_extra
 
 CONNECT_S = 10
+IDLE_S = 20  # so that processes end by themselves if their parent is killed
 # Polars spreads each job over the cores by itself. A few jobs at a time fill its gaps; more only take memory.
 THREADS = 3
 
@@ -18,15 +19,18 @@ class WorkersLostError(TigError):
 
 @contextmanager
 def threads(count: int | None) -> Iterator[Executor]:
-    with ThreadPoolExecutor(count or THREADS) as pool:
+    pool = ThreadPoolExecutor(count or THREADS)
+    try:
         yield pool
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 @contextmanager
 def processes(count: int | None) -> Iterator[Executor]:
     import loky  # it neither forks, after which Polars can deadlock, nor runs the user's script again
 
-    pool = loky.ProcessPoolExecutor(count or loky.cpu_count(), env={"POLARS_MAX_THREADS": "1"})
+    pool = loky.ProcessPoolExecutor(count or loky.cpu_count(), timeout=IDLE_S, env={"POLARS_MAX_THREADS": "1"})
     try:
         yield pool
     except BrokenExecutor:

@@ -16,6 +16,7 @@ from concurrent.futures import Executor, Future
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
+from itertools import starmap
 from pathlib import Path
 from typing import Any, TypeVar, get_type_hints
 
@@ -65,31 +66,22 @@ class Run:
         todo = [(place, job) for place, job in zip(places, jobs, strict=True) if not place.exists()]
         self.used.update(place.name for place in places)
         self.skipped += len(jobs) - len(todo)
-        is_many = len(todo) >= (2 if self.workers.count else WORTH_PROCESSES) and self.workers.count != 1
-        pool = self._cluster or self._pool(pools.processes if is_python and is_many else pools.threads)
-        results: dict[Path, bytes] = {}
-        running: deque[tuple[Path, Future[bytes]]] = deque()
-
-        def wait(until: int) -> None:
-            while len(running) > until:
-                place, future = running.popleft()
-                results[place] = future.result()
-                self._report(f"{title}: {len(results):,} of {len(todo):,} shards")
-
-        try:
-            for place, job in todo:
-                running.append((place, pool.submit(_do, _code(), place, work, job, *settings)))
-                wait(IN_FLIGHT)
-            wait(0)
-        finally:
-            for _, future in running:
-                future.cancel()
+        calls = [(_code(), place, work, job, *settings) for place, job in todo]
+        pool, results = self._pool(len(todo), is_python), {}
+        for (place, _), result in zip(todo, _on(pool, calls) if pool else starmap(_do, calls), strict=True):
+            results[place] = result
+            self._report(f"{title}: {len(results):,} of {len(todo):,} shards")
         decoder = msgspec.msgpack.Decoder(get_type_hints(work)["return"], dec_hook=lambda kind, value: kind(value))
         return [decoder.decode(results.pop(place, b"") or (place / RESULT).read_bytes()) for place in places]
 
-    def _pool(self, start: Callable[[int | None], Any]) -> Executor:
+    def _pool(self, jobs: int, is_python: bool) -> Executor | None:
+        """None if this thread may as well do the jobs."""
+        count = self.workers.count
+        if self._cluster or count == 1 or jobs < (WORTH_PROCESSES if is_python and not count else 2):
+            return self._cluster
+        start = pools.processes if is_python else pools.threads
         if start not in self._pools:
-            self._pools[start] = self._stack.enter_context(start(self.workers.count))
+            self._pools[start] = self._stack.enter_context(start(count))
         return self._pools[start]
 
     def _report(self, progress: str) -> None:
@@ -102,7 +94,7 @@ class Run:
 def start_run(workers: Workers | int | None, output: Path | None = None) -> Iterator[Run]:
     """Shards go into a hidden folder beside the output, which stays only if the run is cut short."""
     workers = workers if isinstance(workers, Workers) else Workers(workers)
-    keep, folder = workers.shards is not None, _folder(workers, output).resolve()
+    keep, folder = workers.shards is not None, _folder(workers, output).absolute()
     try:
         folder.mkdir(0o700, parents=True, exist_ok=True)
         try:
@@ -133,6 +125,20 @@ def _folder(workers: Workers, output: Path | None) -> Path:
     if output:
         return output.resolve().with_name(f".unfinished-{output.resolve().name}")
     return Path(tempfile.mkdtemp(prefix=".unfinished-", dir="." if workers.scheduler else None))
+
+
+def _on(pool: Executor, calls: Sequence[tuple[Any, ...]]) -> Iterator[bytes]:
+    running: deque[Future[bytes]] = deque()
+    try:
+        for call in calls:
+            running.append(pool.submit(_do, *call))
+            if len(running) > IN_FLIGHT:
+                yield running.popleft().result()
+        while running:
+            yield running.popleft().result()
+    finally:
+        for future in running:
+            future.cancel()
 
 
 def _do(code: str, place: Path, work: Callable[..., object], *arguments: object) -> bytes:

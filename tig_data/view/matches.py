@@ -18,7 +18,7 @@ from tig_data.labelling import action_keys, check_ids, label_rows, only_game, se
 from tig_data.privacy import redacted, shown
 from tig_data.schema.state import GameState
 from tig_data.shards.running import start_run
-from tig_data.sources import SOURCES
+from tig_data.sources import known_sources
 from tig_data.view.page import HERE, map_of, scene, write_page
 
 STATES_PER_PLAYER = 150
@@ -53,8 +53,8 @@ def _page_data(table: Table, bundle: Bundle | None, matches: int, match_ids: Seq
         sample = rows.filter(pl.col("match_id").is_in(chosen)).sort("match_id", "player_id", "time_ms", "index")
         shown_matches = _matches(table, sample, game)
 
-    sources = bundle.manifest.source.split("+") if bundle and bundle.manifest.source else rows["source"].unique()
-    notes = [SOURCES[name].origin.replace("**", "") for name in sources if name in SOURCES]
+    sources = known_sources([bundle.manifest.source] if bundle else rows["source"].unique())
+    notes = [source.origin.replace("**", "") for source in sources]
     notes += ["The rows had no labels, so these are the default ones."] * ("label" not in table.names)
     counts = {name: dict(rows[name].value_counts().iter_rows()) for name in ("action", "label")}
     return {
