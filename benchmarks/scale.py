@@ -1,4 +1,4 @@
-"""Time and peak memory at a usual size and at ten times that. Prints the table in docs/results.md."""
+"""Time and peak memory for one match, at a usual size and at ten times that. Prints a table of docs/results.md."""
 
 import re
 import shutil
@@ -10,7 +10,7 @@ import click
 import polars as pl
 from timing import TIGDATA, seconds_and_peak
 
-SIZES = (1, 10)
+SIZES = (0, 1, 10)  # 0 stands for one match
 SIMULATED = 8
 FILES = 4
 
@@ -18,9 +18,9 @@ FILES = 4
 def multiply(matches, times):
     """Copies of Riot files, each under game ids of its own."""
     Path(f"riot-{times}").mkdir()
-    for path in matches.iterdir():
+    for path in sorted(matches.iterdir())[: None if times else 2]:
         text, game_id = path.read_bytes(), re.search(r"_(\d+)", path.name)[1]
-        for copy in range(times):
+        for copy in range(times or 1):
             Path(f"riot-{times}", f"{copy}-{path.name}").write_bytes(
                 text.replace(game_id.encode(), f"{game_id}{copy}".encode())
             )
@@ -36,19 +36,19 @@ def scatter(times):
 
 
 def measure(work, command):
-    (seconds, peak), (long, high) = (seconds_and_peak([TIGDATA, *command(n).split()]) for n in SIZES)
-    is_met = long <= 11 * seconds and high < 1.5 * peak
-    cells = [work, f"{seconds:.1f} s, {peak:.2f} GB", f"{long:.1f} s, {high:.2f} GB", f"{long / seconds:.1f}x"]
-    print(f"| {' | '.join(cells)} | {high / peak:.2f}x | {'yes' if is_met else 'no'} |", flush=True)
+    figures = [seconds_and_peak([TIGDATA, *command(n).split()]) for n in SIZES]
+    (seconds, peak), (long, high) = figures[1:]
+    cells = [work, *(f"{time:.1f} s, {memory:.2f} GB" for time, memory in figures), f"{long / seconds:.1f}x"]
+    print(f"| {' | '.join(cells)} | {high / peak:.2f}x |", flush=True)
 
 
 @click.command()
 @click.argument("matches", type=click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path))
 def main(matches):
     """MATCHES is a folder of Riot's files, named like KR_123.match.json. This needs twelve times its space."""
-    print("| work | usual size | ten times | time | memory | met |\n| --- | --- | --- | --- | --- | --- |")
+    print("| work | one match | usual size | ten times | time | memory |\n| --- | --- | --- | --- | --- | --- |")
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
-        measure(f"simulate {SIMULATED} matches", lambda n: f"simulate --matches {SIMULATED * n} -o sim-{n}.parquet")
+        measure("simulate", lambda n: f"simulate --matches {SIMULATED * n or 1} -o sim-{n}.parquet")
         for times in SIZES:
             multiply(matches, times)
         measure("import", lambda n: f"import riot riot-{n} -o frames-{n}.parquet")
@@ -59,6 +59,8 @@ def main(matches):
         measure("relabel, scattered", lambda n: f"relabel scattered-{n} -o again-{n}.parquet")
         measure("validate, scattered", lambda n: f"validate scattered-{n}")
         measure("bundle, scattered", lambda n: f"bundle scattered-{n} -o bundle-{n}")
+        measure("relabel a bundle", lambda n: f"relabel bundle-{n} -o other-{n} --priorities defense-first")
+        measure("view", lambda n: f"view labelled-{n}.parquet -o page-{n}.html")
 
 
 if __name__ == "__main__":

@@ -175,6 +175,8 @@ def test_a_killed_run_leaves_earlier_output_intact_and_is_resumed(stop):
     assert process.returncode != 0
     assert [(path.name, path.read_text()) for path in Path().glob("[!.]*")] == [("out.parquet", "earlier")]
 
+    Path("bad.jsonl").write_text("{")
+    tigdata("relabel", "bad.jsonl", "-o", "out.parquet", status=1)
     assert "Skipped 1 of 1 shards" in tigdata("simulate", "--matches", 1, "-o", "out.parquet").stderr
     assert pl.read_parquet("out.parquet")["match_id"].unique().to_list() == ["sim-0-0"]
     assert not list(Path().glob(".*"))

@@ -176,4 +176,4 @@ def die(shelf: Shelf, job: int) -> int:
 
 def test_a_killed_process_is_explained():
     with pytest.raises(TigError, match="a worker was killed"), start_run(Workers(2)) as run:
-        run.map("Dying", die, [1, 2], is_python=True)
+        run.map("Dying", die, [1, 2], kind="python")

@@ -24,7 +24,7 @@ def shuffled_files(run: Run, shards: Sequence[Mapping[str, Piece]]) -> list[Save
     for split in get_args(Split):
         groups = regroup(run, (shard[split] for shard in shards if split in shard), WIDE_ROWS)
         files += _cut(split, run.map("Shuffling", save_sorted, groups))
-    return run.map("Writing", _write, files)
+    return run.map("Writing", _write, files, kind="stream")
 
 
 def _cut(split: Split, pieces: list[Piece]) -> Iterator[_File]:

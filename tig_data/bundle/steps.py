@@ -16,7 +16,7 @@ from tig_data.shards.pieces import KEY, Piece, Shelf, load
 from tig_data.validation.leaks import account_hits, column_leaks
 from tig_data.windows import Window
 
-WIDE_ROWS = 25_000  # a shard of rows with states
+WIDE_ROWS = 40_000  # a shard of rows with states
 SEE_ALL = "`tigdata validate` lists every fault"
 
 

@@ -48,7 +48,7 @@ def read_table(run: Run, files: Sequence[Path], columns: Mapping[str, str]) -> T
     files = run.reachable(files)
     jobs = jobs_of(span for path in files if suffix_of(path) not in PARQUET for span in text_spans(path))
     parsed = defaultdict(list)
-    for job in run.map("Parsing", _parse, jobs, columns, is_python=True):
+    for job in run.map("Parsing", _parse, jobs, columns, kind="python"):
         for chunk in job:
             parsed[chunk.path].append(_stored(chunk, columns))
     table = concat([table for path in files for table in parsed.get(path) or [read_parquet(path, columns)]])

@@ -46,7 +46,7 @@ def relabel_bundle(
     with start_run(workers, output) as run:
         [folder] = run.reachable([bundle.folder])
         jobs = [(folder / file.path, file) for file in manifest.files]
-        results = run.map("Labelling", _relabel_data_file, jobs, settings)
+        results = run.map("Labelling", _relabel_data_file, jobs, settings, kind="stream")
         # Under other labels it is no longer the published bundle of that name.
         manifest = manifest.model_copy(update={"labelling": settings, "name": None})
         write_bundle([saved for saved, _ in results], manifest, output, bundle.paths)

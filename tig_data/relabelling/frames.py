@@ -88,7 +88,7 @@ def _typed_states(run: Run, table: Table) -> list[Table]:
     """States that came as JSON text, in the schema's type. If any breaks the schema, all stay as they came."""
     if table.names.get("state") not in table.json_columns:
         return []
-    pieces = run.map("Typing states", _type_block, table.blocks(JSON_STATES), is_python=True)
+    pieces = run.map("Typing states", _type_block, table.blocks(JSON_STATES), kind="python")
     return [] if None in pieces else [stacked([piece for piece in pieces if piece])]
 
 

@@ -48,11 +48,11 @@ def import_riot(paths: Paths, output: PathLike, workers: Workers | int | None = 
     with start_run(workers, output) as run:
         entries: list[Entry] = []
         jobs = _batches(run.reachable(files), FILES_PER_SHARD)
-        for found, skips in run.map("Reading files", _identify_shard, jobs, is_python=True):
+        for found, skips in run.map("Reading files", _identify_shard, jobs, kind="python"):
             entries += found
             report.skipped += skips
         matches, pieces = sorted(by_match(entries), key=lambda match: match[0]), []
-        for frames, own in run.map("Importing", _import_shard, _batches(matches, MATCHES_PER_SHARD), is_python=True):
+        for frames, own in run.map("Importing", _import_shard, _batches(matches, MATCHES_PER_SHARD), kind="python"):
             pieces += frames
             report.matches += own.matches
             report.without_match_file += own.without_match_file
@@ -68,6 +68,8 @@ def _batches(items: list[Any], size: int) -> list[list[Any]]:
 
 
 def _identify_shard(_: Shelf, files: list[Path]) -> tuple[list[Entry], list[Skip]]:
+    for path in files:
+        path.stat()  # a file that this worker cannot see is not a broken one, to be skipped
     found = [identify(path) for path in files]
     entries = [entry for each in found if isinstance(each, list) for entry in each]
     return entries, [each for each in found if isinstance(each, Skip)]

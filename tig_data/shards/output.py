@@ -48,7 +48,7 @@ def write_rows(
         return
     blocks = zip(*(table.blocks(ROWS_PER_PART) for table in tables), strict=True)
     jobs = [(combine(*(table.rows for table in block)), block) for block in blocks]
-    parts = run.map("Writing", _write_part, jobs, options)
+    parts = run.map("Writing", _write_part, jobs, options, kind="stream")
     with new_folder(output) as folder:
         for number, part in enumerate(parts):
             shutil.copyfile(part, folder / f"part-{number:05}.parquet")

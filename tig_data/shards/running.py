@@ -1,10 +1,5 @@
-"""Run jobs, and keep each one's result on disk, so that a rerun skips it.
+"""A command's run: its folder of shards, and the workers that fill it."""
 
-A job's folder is named by a hash of all that it depends on: the code, its arguments, and the size and times of each
-file among them. So a change to any of those leaves the old result unused.
-"""
-
-import hashlib
 import re
 import shutil
 import sys
@@ -13,26 +8,25 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, Future
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from functools import cache
 from itertools import starmap
 from pathlib import Path
-from typing import Any, TypeVar, get_type_hints
+from typing import Any, Literal, TypeVar, get_type_hints
 
 import msgspec
-import polars as pl
 
 from tig_data.errors import TigError
 from tig_data.files.inputs import PathLike
 from tig_data.shards import pools
-from tig_data.shards.pieces import Shelf
+from tig_data.shards.jobs import RESULT, code_version, do_job, job_name
 
-RESULT = "result.msgpack"
 IN_FLIGHT = 4096
 WORTH_PROCESSES = 3  # jobs; starting processes costs about as much as one
 PROGRESS_EVERY_S = 10
 
+# On one machine, Python's work needs processes and Polars' only threads. A stream fills the cores by itself.
+Kind = Literal["python", "polars", "stream"]
 Result = TypeVar("Result")
 
 
@@ -59,25 +53,30 @@ class Run:
         return [path.absolute() if self._cluster else path for path in paths]
 
     def map(
-        self, title: str, work: Callable[..., Result], jobs: Sequence[Any], *settings: object, is_python: bool = False
+        self, title: str, work: Callable[..., Result], jobs: Sequence[Any], *settings: object, kind: Kind = "polars"
     ) -> list[Result]:
-        """`work(shelf, job, *settings)` for each job, in order. Work that `is_python` would hold up other threads."""
-        places = [self.folder / _name(self.folder, work.__name__, job, settings) for job in jobs]
+        """`work(shelf, job, *settings)` for each job, in order."""
+        places = [self.folder / job_name(self.folder, work.__name__, job, settings) for job in jobs]
         todo = [(place, job) for place, job in zip(places, jobs, strict=True) if not place.exists()]
         self.used.update(place.name for place in places)
         self.skipped += len(jobs) - len(todo)
-        calls = [(_code(), place, work, job, *settings) for place, job in todo]
-        pool, results = self._pool(len(todo), is_python), {}
-        for (place, _), result in zip(todo, _on(pool, calls) if pool else starmap(_do, calls), strict=True):
+        calls = [(code_version(), place, work, job, *settings) for place, job in todo]
+        pool, results = self._pool(len(todo), kind), {}
+        for (place, _), result in zip(todo, _on(pool, calls) if pool else starmap(do_job, calls), strict=True):
             results[place] = result
             self._report(f"{title}: {len(results):,} of {len(todo):,} shards")
         decoder = msgspec.msgpack.Decoder(get_type_hints(work)["return"], dec_hook=lambda kind, value: kind(value))
         return [decoder.decode(results.pop(place, b"") or (place / RESULT).read_bytes()) for place in places]
 
-    def _pool(self, jobs: int, is_python: bool) -> Executor | None:
+    def _pool(self, jobs: int, kind: Kind) -> Executor | None:
         """None if this thread may as well do the jobs."""
-        count = self.workers.count
-        if self._cluster or count == 1 or jobs < (WORTH_PROCESSES if is_python and not count else 2):
+        count, is_python = self.workers.count, kind == "python"
+        if (
+            self._cluster
+            or count == 1
+            or kind == "stream"
+            or jobs < (WORTH_PROCESSES if is_python and not count else 2)
+        ):
             return self._cluster
         start = pools.processes if is_python else pools.threads
         if start not in self._pools:
@@ -94,14 +93,16 @@ class Run:
 def start_run(workers: Workers | int | None, output: Path | None = None) -> Iterator[Run]:
     """Shards go into a hidden folder beside the output, which stays only if the run is cut short."""
     workers = workers if isinstance(workers, Workers) else Workers(workers)
-    keep, folder = workers.shards is not None, _folder(workers, output).absolute()
+    folder, lasts = _folder(workers, output).absolute(), workers.shards is not None
+    keep = lasts or _has_shards(folder)  # a mistyped option must not cost an earlier run's work
     try:
         folder.mkdir(0o700, parents=True, exist_ok=True)
         try:
             with ExitStack() as stack:
                 yield (run := Run(workers, folder, stack))
+            keep = lasts
         except (KeyboardInterrupt, pools.WorkersLostError):
-            if keep := keep or (output is not None and any(folder.glob(f"[!.]*/{RESULT}"))):
+            if keep := lasts or (output is not None and _has_shards(folder)):
                 print(f"Finished shards are kept in {folder}; the same command resumes.", file=sys.stderr)
             raise
         finally:
@@ -119,6 +120,10 @@ def start_run(workers: Workers | int | None, output: Path | None = None) -> Iter
             shutil.rmtree(entry, ignore_errors=True)
 
 
+def _has_shards(folder: Path) -> bool:
+    return any(folder.glob(f"[!.]*/{RESULT}"))
+
+
 def _folder(workers: Workers, output: Path | None) -> Path:
     if workers.shards is not None:
         return Path(workers.shards, f"{output.resolve().name if output else 'validate'}.shards")
@@ -131,7 +136,7 @@ def _on(pool: Executor, calls: Sequence[tuple[Any, ...]]) -> Iterator[bytes]:
     running: deque[Future[bytes]] = deque()
     try:
         for call in calls:
-            running.append(pool.submit(_do, *call))
+            running.append(pool.submit(do_job, *call))
             if len(running) > IN_FLIGHT:
                 yield running.popleft().result()
         while running:
@@ -139,37 +144,3 @@ def _on(pool: Executor, calls: Sequence[tuple[Any, ...]]) -> Iterator[bytes]:
     finally:
         for future in running:
             future.cancel()
-
-
-def _do(code: str, place: Path, work: Callable[..., object], *arguments: object) -> bytes:
-    if code != _code():
-        raise pools.WorkersLostError("a worker has another version of this toolkit or of Polars; install the same")
-    if not place.parent.is_dir():
-        raise pools.WorkersLostError(f"a worker cannot see {place.parent}; all machines must share the file system")
-    draft = Path(tempfile.mkdtemp(prefix=".draft-", dir=place.parent))
-    (draft / RESULT).write_bytes(msgspec.msgpack.encode(work(Shelf(draft, place), *arguments), enc_hook=str))
-    with suppress(OSError):  # a worker that was given up for dead may have got there first
-        draft.rename(place)
-    return (place / RESULT).read_bytes()
-
-
-def _name(folder: Path, *arguments: object) -> str:
-    facts = msgspec.json.encode([_code(), str(folder), arguments], enc_hook=_identity, order="deterministic")
-    return hashlib.sha256(facts).hexdigest()[:32]
-
-
-def _identity(value: object) -> object:
-    if isinstance(value, Path):
-        with suppress(OSError):  # the job will say what is wrong with it
-            status = value.stat()
-            return str(value), status.st_size, status.st_mtime_ns, status.st_ctime_ns
-    # A scan always comes with its file's path and its rows' numbers.
-    return repr(value.collect_schema() if isinstance(value, pl.LazyFrame) else value)
-
-
-@cache
-def _code() -> str:
-    """Polars is part of it, because its hashes decide which shard a row goes to."""
-    package = Path(__file__).parents[1]
-    files = sorted([*package.rglob("*.py"), *package.rglob("*.yaml")])
-    return hashlib.sha256(b"".join([pl.__version__.encode(), *map(Path.read_bytes, files)])).hexdigest()

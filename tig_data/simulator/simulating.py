@@ -44,7 +44,7 @@ def simulate_named(
         )
     check_rows_output(output := Path(output))
     with start_run(workers, output) as run:
-        shards = run.map("Simulating", _simulate_shard, match_ids, skill, state_every_s, is_python=True)
+        shards = run.map("Simulating", _simulate_shard, match_ids, skill, state_every_s, kind="python")
         return write_frames(run, [piece for shard in shards for piece in shard], output)
 
 

@@ -37,7 +37,7 @@ def check_files(
         jobs = jobs_of(span._replace(path=path) for span, path in zip(spans, paths, strict=True))
         numbered = list(zip(accumulate(map(len, jobs), initial=0), jobs, strict=False))
         options = Options(columns, splits, any_json_states)
-        results = run.map("Checking", check_spans, numbered, options, is_python=any_json_states)
+        results = run.map("Checking", check_spans, numbered, options, kind="python" if any_json_states else "polars")
         blocks, broken = [b for own, _ in results for b in own], [hit for _, own in results for hit in own]
         names = {ours: theirs for block in reversed(blocks) for ours, theirs in block.names.items()}
         present = list(dict.fromkeys(name for block in blocks for name in block.present))
