@@ -83,6 +83,8 @@ def grpo(config: Config, bundle: PathLike = BUILTIN, output: PathLike | None = N
     if recipe.grpo.get("use_vllm"):
         require_extra("vllm", "vllm")
     stage = Stage("grpo", recipe, bundle, output, GRPOConfig, DEFAULTS)
+    if finished := stage.finished():
+        return finished
     args, student = stage.args, stage.student
     completions_per_step = args.train_batch_size * args.gradient_accumulation_steps * args.world_size
     rows = stage.rows(max(completions_per_step, args.generation_batch_size) // args.num_generations)

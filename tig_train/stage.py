@@ -4,6 +4,7 @@ import dataclasses
 import json
 import sys
 from collections.abc import Mapping
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
@@ -49,14 +50,21 @@ class Stage:
         self.settings = {"stage": name, "bundle": self.bundle.title, "processes": self.args.world_size, **facts}
         self.settings |= {key: value for key, value in chosen.items() if not key.startswith(_INCIDENTAL)}
 
-        prompter = Prompter(self.bundle.manifest.game, self.bundle.manifest.candidates, recipe.language)
-        model = recipe.starting_model(self.folder)
+        self._prompter = Prompter(self.bundle.manifest.game, self.bundle.manifest.candidates, recipe.language)
+        self._model = recipe.starting_model(self.folder)
         with self.args.main_process_first(local=False):
             claim(self.folder, self.settings)
-            if recipe.model == NANO and not Path(model).exists():
-                create_nano(Path(model), self.bundle, prompter, self.args.seed)
+            if recipe.model == NANO and not Path(self._model).exists():
+                create_nano(Path(self._model), self.bundle, self._prompter, self.args.seed)
+
+    @cached_property
+    def student(self) -> Student:
         set_seed(self.args.seed)
-        self.student = Student(model, recipe, prompter, self.args.bf16)
+        return Student(self._model, self.recipe, self._prompter, self.args.bf16)
+
+    def finished(self) -> Trained | None:
+        history = self.folder / HISTORY
+        return Trained(self.folder, json.loads(history.read_bytes())) if history.exists() else None
 
     def rows(self, per_step: int) -> pl.DataFrame:
         """As many random train rows as the steps will use, so that no more prompts are written than that."""
@@ -72,17 +80,16 @@ class Stage:
         return rows[order.head(wanted)]
 
     def train(self, trainer: Any, method: str) -> Trained:
-        """Train from the last whole checkpoint, and save the model with its card. A finished run is left as it is."""
-        if not (self.folder / HISTORY).exists():
-            trainer.validator = Validator(self.student, self.bundle, self.recipe)
-            for callback in (PrinterCallback, ProgressCallback):
-                trainer.remove_callback(callback)
-            trainer.add_callback(Progress())
-            if checkpoint := last_checkpoint(self.folder):
-                print(f"Resuming from {checkpoint}.", file=sys.stderr)
-            trainer.train(resume_from_checkpoint=checkpoint)
-            self._save(trainer, method)
-        return Trained(self.folder, json.loads((self.folder / HISTORY).read_bytes()))
+        """Train from the last whole checkpoint, and save the model with its card."""
+        trainer.validator = Validator(self.student, self.bundle, self.recipe)
+        for callback in (PrinterCallback, ProgressCallback):
+            trainer.remove_callback(callback)
+        trainer.add_callback(Progress())
+        if checkpoint := last_checkpoint(self.folder):
+            print(f"Resuming from {checkpoint}.", file=sys.stderr)
+        trainer.train(resume_from_checkpoint=checkpoint)
+        self._save(trainer, method)
+        return Trained(self.folder, trainer.state.log_history)
 
     def _save(self, trainer: Any, method: str) -> None:
         history = trainer.state.log_history

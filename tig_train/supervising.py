@@ -46,6 +46,8 @@ def sft(
         teachers = sorted({trace.teacher or "unknown" for trace in taught})
         facts = {"teachers": teachers, "traces": hashlib.sha256(repr(taught).encode()).hexdigest()[:16]}
     stage = Stage("sft", recipe, bundle, output, SFTConfig, DEFAULTS, **facts)
+    if finished := stage.finished():
+        return finished
     args = stage.args
     if taught:
         rows = pl.DataFrame({"id": [trace.id for trace in taught]}).join(train, on="id", maintain_order="left")

@@ -166,8 +166,8 @@ def test_two_processes_train_as_one(quick, warm, bundle, stage):
 
 @pytest.mark.parametrize("name", [name for name in recipe_names() if name != "nano"])
 def test_a_recipe_runs_at_tiny_size(name, bundle):
-    architecture = "llama" if name == "smollm2" else name[:5]
-    folder = save_tiny_model("model", architecture, max_position_embeddings=8192)
+    architecture, layers = ("llama", 30) if name == "smollm2" else (name[:5], 2)
+    folder = save_tiny_model("model", architecture, max_position_embeddings=8192, num_hidden_layers=layers)
     small = {"model": folder, "max_steps": 1, "deepspeed": None, "validation_items": 1, "max_tokens": 2}
     assert sft(name, bundle.folder, "sft", **small).steps == 1
     with pytest.raises(TigError, match="nothing can be learned"):  # random weights give no valid answer
