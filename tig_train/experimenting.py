@@ -1,5 +1,6 @@
 """The paper's table: base, SFT, GRPO and SFT + GRPO, with a control and paired tests."""
 
+import hashlib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -58,11 +59,9 @@ def _models(
     supervised = sft(recipe, bundle, folder / "sft", traces, seed=seed)
     base, start = recipe.starting_model(supervised.folder), str(supervised.folder)
     yield from (("base", base), ("SFT", start))
-    try:
-        yield "GRPO", str(grpo(recipe, bundle, folder / "grpo", model=base, seed=seed).folder)
-    except NoSignalError as error:
-        notes.append(f"Seed {seed}: GRPO from the base model stopped, and is scored as the base model: {error}.")
-        yield "GRPO", base
+    if why := _stop_from_base(recipe, bundle, folder / "grpo", base, seed):
+        notes.append(f"Seed {seed}: GRPO from the base model stopped, and is scored as the base model: {why}.")
+    yield "GRPO", base if why else str(folder / "grpo")
     reinforced = grpo(recipe, bundle, folder / "sft-grpo", model=start, seed=seed)
     yield BOTH, str(reinforced.folder)
     # The control gets as many seconds of training as GRPO took, on other rows than SFT's.
@@ -71,6 +70,20 @@ def _models(
         CONTROL,
         str(sft(recipe, bundle, folder / "sft-sft", traces, model=start, seed=seed + 1000, max_steps=steps).folder),
     )
+
+
+def _stop_from_base(recipe: Recipe, bundle: PathLike, folder: Path, base: str, seed: int) -> str | None:
+    """Run GRPO, and return why it stopped, if it did. A resumed experiment does not find that out a second time."""
+    attempt = hashlib.sha256(repr((recipe, open_bundle(bundle).title)).encode()).hexdigest()[:16]
+    noted = folder / f".stopped-{attempt}"
+    if not noted.exists():
+        try:
+            grpo(recipe, bundle, folder, model=base, seed=seed)
+            return None
+        except NoSignalError as error:
+            with new_file(noted) as path:
+                path.write_text(str(error), encoding="utf-8")
+    return noted.read_text(encoding="utf-8")
 
 
 def _tables(arms: dict[str, list[Run]]) -> list[str]:

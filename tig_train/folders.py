@@ -17,14 +17,17 @@ def claim(folder: Path, settings: Mapping[str, Any]) -> None:
     work = [entry.name for entry in folder.glob("[!.]*") if entry != noted and entry.stat().st_size]
     if work and not noted.exists():
         raise TigError(f"{folder}: the folder holds {work[0]}, so it is not that of a run; choose another")
-    earlier = json.loads(noted.read_bytes()) if work else wanted
+    if not work:
+        with new_file(noted) as path:
+            path.write_text(json.dumps(wanted, indent=2) + "\n", encoding="utf-8")
+        return
+    # Nothing is written again, because the benchmark takes a model whose files changed for a new one.
+    earlier = json.loads(noted.read_bytes())
     if name := next((name for name in earlier | wanted if earlier.get(name) != wanted.get(name)), None):
         raise TigError(
             f"{folder}: holds a run whose {name} was {earlier.get(name)}, and now it is {wanted.get(name)}; "
             "choose another folder, or delete this one"
         )
-    with new_file(noted) as path:
-        path.write_text(json.dumps(wanted, indent=2) + "\n", encoding="utf-8")
 
 
 def last_checkpoint(folder: Path) -> str | None:

@@ -3,8 +3,11 @@
 A batch is laid out as a tree: the prompt's fixed part is its trunk, each state a branch, each completion a twig. The
 tree's tokens go through the model as one row, in which a segment attends to its ancestors and itself. That needs no
 cache, so it works under gradient checkpointing, and no mask over the whole row, so long completions cost no more.
+
+Generation reads its prompts as such a tree. It then keeps each prompt's keys and values once, for its whole group.
 """
 
+import math
 from collections.abc import Callable
 from dataclasses import replace
 from functools import wraps
@@ -14,7 +17,7 @@ import torch
 from torch import Tensor
 from torch.nn.attention.bias import causal_lower_right
 from torch.nn.functional import pad, scaled_dot_product_attention
-from transformers import AttentionInterface, AttentionMaskInterface
+from transformers import AttentionInterface, AttentionMaskInterface, DynamicCache, DynamicLayer
 from transformers.integrations.sdpa_attention import sdpa_attention_forward
 from transformers.masking_utils import sdpa_mask
 
@@ -22,6 +25,7 @@ from tig_bench.backend.architectures import has_plain_attention
 
 ATTENTION = "tig_tree_sdpa"
 IGNORED = -100
+_CACHE_NAMES = ("cache", "past_key_values")
 _PLAIN_INPUTS = {"input_ids", "attention_mask", "labels", "fused_lm_head", "use_cache"}
 
 
@@ -51,6 +55,40 @@ class Tree:
         self.tokens, self.positions = (torch.cat(parts)[None].to(input_ids.device) for parts in (tokens, positions))
         self.places = torch.zeros_like(ids).masked_scatter(is_real, places[rows >= 0]).to(input_ids.device)
 
+    def through(self, stock: Callable[..., Any], scored_places: Tensor, **inputs: Any) -> Any:
+        """The model's output at these places."""
+        no_mask = self.tokens.new_ones((1, 1, 1, 1), dtype=torch.bool)  # in four dimensions, so that none is built
+        inputs |= {"input_ids": self.tokens, "position_ids": self.positions, "attention_mask": no_mask}
+        return stock(tree=self, scored_places=scored_places, **inputs)
+
+
+class Continuations(DynamicLayer):
+    """A layer's cache that holds the generated tokens of each row, and the prompt of each group of rows."""
+
+    def __init__(self, layer: Any, places: Tensor, rows: int) -> None:
+        """`layer` holds a tree's tokens, and `places` says where each group's prompt lies in it."""
+        super().__init__()  # type: ignore[no-untyped-call]
+        self.prompts = [part[0][:, places].transpose(0, 1).contiguous() for part in (layer.keys, layer.values)]
+        self.update(*(part[:1, :, :0].expand(rows, -1, -1, -1) for part in self.prompts))
+
+    def get_seq_length(self) -> int:
+        return int(self.prompts[0].shape[2]) + super().get_seq_length()
+
+    def attend(self, query: Tensor, key: Tensor, value: Tensor, mask: Tensor | None) -> Tensor:
+        """For one new token a row, whose query is scaled."""
+        (rows, heads, _, size), (keys, values) = key.shape, self.prompts
+        groups, _, length, _ = keys.shape
+
+        def times_prompt(by_row: Tensor, prompt: Tensor) -> Tensor:
+            by_group = by_row.unflatten(0, (groups, -1)).transpose(1, 2)
+            return (by_group.flatten(2, 3) @ prompt).unflatten(2, by_group.shape[2:4]).transpose(1, 2).flatten(0, 1)
+
+        query = query.reshape(rows, heads, -1, size)
+        scores = torch.cat([times_prompt(query, keys.mT), query @ key.mT], dim=-1)
+        scores = scores if mask is None else scores.masked_fill(~mask, -math.inf)
+        weights = scores.softmax(-1, torch.float32).to(value.dtype)
+        return (times_prompt(weights[..., :length], values) + weights[..., length:] @ value).reshape(rows, 1, -1, size)
+
 
 def share_prefixes(model: Any) -> None:
     """Change a model that TRL has prepared. Inputs and architectures that this can't serve take the stock path."""
@@ -68,8 +106,10 @@ def share_prefixes(model: Any) -> None:
         given = {name for name, value in inputs.items() if value is not None and not name.startswith("output_")}
         if inputs.get("fused_lm_head") and "attention_mask" in given and given - {"return_dict"} <= _PLAIN_INPUTS:
             return _score(stock, inputs["input_ids"], inputs["attention_mask"], inputs["labels"])
-        cache = next((inputs[name] for name in ("cache", "past_key_values") if name in given), None)
-        if cache is not None and not cache.get_seq_length() and {"input_ids", "attention_mask"} <= given:
+        cache = next((inputs[name] for name in _CACHE_NAMES if name in given), None)
+        if type(cache) is DynamicCache and cache.layers and isinstance(cache.layers[0], Continuations):
+            return stock(*args, **inputs, continuations=cache.layers)
+        if type(cache) is DynamicCache and not cache.get_seq_length() and inputs.get("logits_to_keep") == 1:
             return _prefill(stock, cache, inputs)
         return stock(*args, **inputs)
 
@@ -78,15 +118,8 @@ def share_prefixes(model: Any) -> None:
 
 def _score(stock: Callable[..., Any], input_ids: Tensor, attention_mask: Tensor, labels: Tensor) -> Any:
     tree, is_scored = Tree(input_ids, attention_mask), labels[:, 1:] != IGNORED
-    output = stock(
-        input_ids=tree.tokens,
-        position_ids=tree.positions,
-        attention_mask=input_ids.new_ones((1, 1, 1, 1), dtype=torch.bool),  # in four dimensions, so that none is built
-        shift_labels=labels[:, 1:][is_scored][None],
-        fused_lm_head=True,
-        tree=tree,
-        scored_places=tree.places[:, :-1][is_scored],
-    )
+    targets = labels[:, 1:][is_scored][None]
+    output = tree.through(stock, tree.places[:, :-1][is_scored], shift_labels=targets, fused_lm_head=True)
     per_token = {name: values for name, values in output.items() if values.ndim == 2}
     return replace(
         output, **{n: v.new_zeros(is_scored.shape).masked_scatter(is_scored, v) for n, v in per_token.items()}
@@ -100,13 +133,14 @@ def _keep_scored(backbone: Any, args: Any, inputs: dict[str, Any], output: Any) 
 
 
 def _prefill(stock: Callable[..., Any], cache: Any, inputs: dict[str, Any]) -> Any:
-    """Generation's first pass, on each distinct prompt."""
-    rows = torch.cat([inputs["input_ids"], inputs["attention_mask"]], dim=1)
-    _, origins, counts = torch.unique_consecutive(rows, dim=0, return_inverse=True, return_counts=True)
-    firsts = counts.cumsum(0) - counts
-    output = stock(**{n: v[firsts] if isinstance(v, Tensor) and v.ndim == 2 else v for n, v in inputs.items()})
-    cache.batch_select_indices(origins)
-    output.logits = output.logits[origins]
+    """Generation's first pass."""
+    ids, mask = inputs["input_ids"], inputs.get("attention_mask")
+    tree = Tree(ids, torch.ones_like(ids) if mask is None else mask)
+    output = tree.through(stock, tree.places[:, -1], **inputs | {"logits_to_keep": 0})
+    output.logits = output.logits.transpose(0, 1)
+    group = math.gcd(*torch.unique_consecutive(tree.places[:, -1], return_counts=True)[1].tolist())
+    for number, layer in enumerate(cache.layers):
+        cache.layers[number] = Continuations(layer, tree.places[::group], len(ids))
     return output
 
 
@@ -117,8 +151,11 @@ def _attend(
     value: Tensor,
     mask: Tensor | None,
     tree: Tree | None = None,
+    continuations: list[Continuations] | None = None,
     **options: Any,
 ) -> tuple[Tensor, None]:
+    if continuations:
+        return continuations[module.layer_idx].attend(query * options["scaling"], key, value, mask), None
     if tree is None:
         return sdpa_attention_forward(module, query, key, value, mask, **options)
     if query.device.type != "cpu":  # there, the kernels that take a shifted mask need as many keys as queries

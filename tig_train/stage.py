@@ -1,6 +1,7 @@
 """What SFT and GRPO do alike: settings, rows, resuming and saving."""
 
 import dataclasses
+import hashlib
 import json
 import sys
 from collections.abc import Mapping
@@ -49,6 +50,8 @@ class Stage:
         chosen = recipe.model_dump(exclude={"sft", "grpo", "patience"}) | options
         self.settings = {"stage": name, "bundle": self.bundle.title, "processes": self.args.world_size, **facts}
         self.settings |= {key: value for key, value in chosen.items() if not key.startswith(_INCIDENTAL)}
+        if (earlier := Path(recipe.model, HISTORY)).is_file():  # the same path may come to hold another run's weights
+            self.settings["starting run"] = hashlib.sha256(earlier.read_bytes()).hexdigest()[:16]
 
         self._prompter = Prompter(self.bundle.manifest.game, self.bundle.manifest.candidates, recipe.language)
         self._model = recipe.starting_model(self.folder)

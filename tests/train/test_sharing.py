@@ -12,7 +12,7 @@ from trl import GRPOConfig, GRPOTrainer, SFTConfig, SFTTrainer
 
 from tig_train import reinforcing
 from tig_train.reinforcing import PaperGRPOTrainer
-from tig_train.sharing import ATTENTION, Tree
+from tig_train.sharing import ATTENTION, Continuations, Tree, share_prefixes
 from tig_train.supervising import SharingSFTTrainer
 
 # With plain SGD at rate 1, a step's change of the weights is its gradient.
@@ -97,6 +97,22 @@ def test_grpo_samples_and_gradients_equal_stock(architecture, lora, checkpointin
         for trainer in (PaperGRPOTrainer, GRPOTrainer)
     )
     assert_same(ours, stock)
+
+
+@pytest.mark.parametrize("architecture", ["llama", "qwen3"])
+@pytest.mark.parametrize("order", ["0", "000", "0011", "000011", "0110"])
+def test_generation_equals_stock_however_prompts_repeat(architecture, order):
+    folder = save_tiny_model("model", architecture)
+    tokenizer, ours, stock = AutoTokenizer.from_pretrained(folder), load(folder), load(folder)
+    share_prefixes(ours)
+    batch = tokenizer([PROMPTS[int(n)] for n in order], padding=True, padding_side="left", return_tensors="pt")
+    outputs = []
+    for model in (ours, stock):
+        torch.manual_seed(0)
+        options = {"do_sample": True, "max_new_tokens": 5, "output_logits": True, "return_dict_in_generate": True}
+        outputs.append(model.generate(batch["input_ids"], attention_mask=batch["attention_mask"], **options))
+    assert isinstance(outputs[0].past_key_values.layers[0], Continuations)
+    assert torch.allclose(*(torch.stack(output.logits) for output in outputs), atol=1e-5)
 
 
 @pytest.mark.parametrize("micro_batch", [2, 4, 8])

@@ -197,4 +197,18 @@ def test_the_experiment_gives_the_papers_table(quick, bundle):
     assert float(cells["SFT + GRPO minus SFT continued"]) == float(cells["SFT + GRPO"]) - float(cells["SFT continued"])
     assert float(cells["SFT"]) == pytest.approx(100 * tig_bench.load_run("out/test/seed-0-sft").estimate("acc").mean)
     assert "GRPO from the base model stopped" in table
-    assert tigtrain(*command).stdout == table
+    caches = sorted(Path("out").rglob("*.db"))
+    again = tigtrain(*command)
+    assert again.stdout == table
+    assert "step 1/" not in again.stderr
+    assert sorted(Path("out").rglob("*.db")) == caches
+
+
+def test_a_run_is_not_taken_for_done_after_its_starting_model_was_trained_again(quick, bundle):
+    short = {"max_steps": 1, "validation_items": 0}
+    sft(quick, bundle.folder, "first", **short)
+    sft(quick, bundle.folder, "second", model="first", **short)
+    shutil.rmtree("first")
+    sft(quick, bundle.folder, "first", seed=1, **short)
+    with pytest.raises(TigError, match="second: holds a run whose starting run was"):
+        sft(quick, bundle.folder, "second", model="first", **short)
