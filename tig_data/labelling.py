@@ -38,7 +38,7 @@ def relabel(
     settings = settle(priorities, fill, overwrite, game)
     if problem := missing_columns(needed_columns(settings), present, present):
         raise TigError(problem)
-    labels = label_rows(frames.lazy().select(needed_columns(settings)).collect(), settings)
+    labels = label_rows(checked_rows(frames.lazy().select(needed_columns(settings)).collect(), settings), settings)
     stale = [name for name in LABEL_COLUMNS if name in present and name not in labels.columns]
     return frames.drop(stale).with_columns(as_text(labels.lazy()).collect())
 
@@ -83,8 +83,8 @@ def checked_rows(rows: pl.DataFrame, settings: Labelling) -> pl.DataFrame:
 
 
 def label_rows(rows: pl.DataFrame, settings: Labelling) -> pl.DataFrame:
-    """The three label columns for rows that have the `needed_columns`."""
-    rows, clock = checked_rows(rows, settings), needed_columns(settings)[2]
+    """The three label columns for `checked_rows`."""
+    clock = needed_columns(settings)[2]
     windows = Window.parse(settings.fill).size, Window.parse(settings.overwrite).size
     time, action = rows[clock], rows["action"]
     moment, (fill, overwrite) = one_clock(player_numbers(rows), time, *windows)

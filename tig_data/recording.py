@@ -10,7 +10,7 @@ import polars as pl
 from tig_data.schema.columns import frame_dtypes
 from tig_data.schema.decoding import decode_column
 from tig_data.schema.state import GameState, Side
-from tig_data.shards.output import stacked, write_rows
+from tig_data.shards.output import Layout, stacked, write_rows
 from tig_data.shards.pieces import Piece, Shelf, height
 from tig_data.shards.running import Run
 
@@ -45,7 +45,7 @@ def save_recordings(shelf: Shelf, recordings: Sequence[Recording]) -> list[Piece
 
 def write_frames(run: Run, pieces: Sequence[Piece], output: Path) -> int:
     """Write the shards, and count their rows."""
-    write_rows(run, [stacked(pieces)], pl.LazyFrame.lazy, output)
+    write_rows(run, [stacked(pieces)], Layout(list(COLUMNS)), output)
     return height(pieces)
 
 

@@ -71,6 +71,14 @@ def test_relabelling(frames, shrink, layout):
     assert pl.read_parquet("out.parquet").equals(relabel(rows))
 
 
+def test_a_users_columns_survive_under_any_name(frames):
+    rows = pl.read_parquet(frames).drop("state").sample(fraction=1, shuffle=True, seed=0)
+    rows = rows.with_columns(pl.lit(name).alias(name) for name in ("key", "index", "before", "bucket", "^.*$ "))
+    rows.write_parquet("in.parquet")
+    relabel_file("in.parquet", "out.parquet")
+    assert pl.read_parquet("out.parquet").equals(relabel(rows))
+
+
 @pytest.mark.parametrize("form", ["parquet", "jsonl"])
 def test_a_folder_holds_what_a_file_would(frames, shrink, form):
     rows = pl.read_parquet(frames).head(2500)

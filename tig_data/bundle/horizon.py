@@ -3,7 +3,7 @@
 import polars as pl
 
 from tig_data.actions import NONE
-from tig_data.labelling import label_rows, one_clock, player_numbers
+from tig_data.labelling import checked_rows, label_rows, one_clock, player_numbers
 from tig_data.schema.columns import frame_dtypes
 from tig_data.schema.documents import Labelling
 
@@ -31,4 +31,4 @@ def labels_from(detections: pl.Series, settings: Labelling) -> pl.DataFrame:
     lists = pl.DataFrame({"found": detections}).with_row_index("match_id").with_columns(player_id=0)
     later = lists.explode("found").drop_nulls("found").unnest("found").rename({"after_ms": "time_ms"})
     rows = pl.concat([lists.drop("found").with_columns(time_ms=0), later], how="diagonal_relaxed")
-    return label_rows(rows, settings).head(len(detections))
+    return label_rows(checked_rows(rows, settings), settings).head(len(detections))

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from pathlib import Path
 
 import polars as pl
-import polars.selectors as cs
 
 from tig_data.bundle.reading import bundle_folder, open_bundle
 from tig_data.files.formats import PARQUET, SHEET
@@ -17,7 +16,7 @@ from tig_data.relabelling.bundles import relabel_bundle
 from tig_data.relabelling.summary import RelabelSummary, Tally, summary, tally
 from tig_data.schema.documents import Labelling
 from tig_data.shards.matches import keyed_by_match, survey
-from tig_data.shards.output import check_rows_output, is_folder, stacked, write_rows
+from tig_data.shards.output import Layout, check_rows_output, is_folder, stacked, write_rows
 from tig_data.shards.pieces import KEY, SHARD_ROWS, Piece, Shelf, load
 from tig_data.shards.regrouping import regroup, save_sorted
 from tig_data.shards.running import Run, Workers, start_run
@@ -103,21 +102,14 @@ def _write(run: Run, table: Table, new: list[Table], output: Path, settings: Lab
     # A column that is read as an input must survive, even if its name is that of an output.
     inputs = {ours: theirs for ours, theirs in table.names.items() if ours not in LABEL_COLUMNS}
     renames = {theirs: ours for ours, theirs in inputs.items() if theirs in LABEL_COLUMNS}
-    labels, *replaced = ([name for name in each.rows.collect_schema() if name != KEY] for each in new)
-    stale = {*LABEL_COLUMNS, *(name for names in replaced for name in names)}
-    kept = [
-        renames.get(name, name) for name in table.rows.collect_schema() if name in renames or name not in LABEL_COLUMNS
-    ]
-
-    def combine(rows: pl.LazyFrame, labelled: pl.LazyFrame, *others: pl.LazyFrame) -> pl.LazyFrame:
-        frames = [rows.rename(renames).drop(stale, strict=False), labelled.drop(KEY, strict=False), *others]
-        return pl.concat(frames, how="horizontal").select(cs.by_name(*kept, *labels))
-
+    names = [renames.get(name, name) for name in table.rows.collect_schema()]
+    labels = [name for name in new[0].rows.collect_schema() if name != KEY]
+    stale = {*LABEL_COLUMNS, *(name for other in new[1:] for name in other.rows.collect_schema())}
     mapping = {ours: theirs for ours, theirs in inputs.items() if theirs not in (ours, *renames)}
     write_rows(
         run,
         [table, *new],
-        combine,
+        Layout([name for name in names if name not in LABEL_COLUMNS] + labels, renames),
         output,
         from_sheets=all(suffix_of(path) in SHEET for path in table.paths),
         json_columns={renames.get(name, name) for name in table.json_columns} - stale,

@@ -1,11 +1,13 @@
 """A run's rows as one file or, for large runs, as a folder of Parquet files that the workers write."""
 
 import shutil
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import polars as pl
+import polars.selectors as cs
 
 from tig_data.files.outputs import check_folder, check_output, new_folder
 from tig_data.files.table import Part, Table
@@ -34,28 +36,36 @@ def stacked(pieces: Sequence[Piece]) -> Table:
     )
 
 
+@dataclass(frozen=True)
+class Layout:
+    """How equally long tables make the output's rows: side by side, where a later column replaces an earlier one."""
+
+    columns: list[str]
+    renames: dict[str, str] = field(default_factory=dict)  # in the first table
+
+    def rows(self, tables: Sequence[Table]) -> pl.LazyFrame:
+        frames, wanted = [tables[0].rows.rename(self.renames), *(table.rows for table in tables[1:])], {*self.columns}
+        chosen = []
+        for frame in reversed(frames):
+            chosen.append(frame.select(cs.by_name(own := [name for name in frame.collect_schema() if name in wanted])))
+            wanted -= {*own}
+        return pl.concat(chosen, how="horizontal").select(cs.by_name(self.columns))
+
+
 def write_rows(
-    run: Run,
-    tables: Sequence[Table],
-    combine: Callable[..., pl.LazyFrame],
-    output: Path,
-    from_sheets: bool = False,
-    **options: Any,
+    run: Run, tables: Sequence[Table], layout: Layout, output: Path, from_sheets: bool = False, **options: Any
 ) -> None:
-    """`combine` makes the output's rows from those of the tables, which are equally long."""
     if not is_folder(output):
-        write_table(combine(*(table.rows for table in tables)), output, from_sheets, **options)
+        write_table(layout.rows(tables), output, from_sheets, **options)
         return
-    blocks = zip(*(table.blocks(ROWS_PER_PART) for table in tables), strict=True)
-    jobs = [(combine(*(table.rows for table in block)), block) for block in blocks]
-    parts = run.map("Writing", _write_part, jobs, options, kind="stream")
+    jobs = list(zip(*(table.blocks(ROWS_PER_PART) for table in tables), strict=True))
+    parts = run.map("Writing", _write_part, jobs, layout, options, kind="stream")
     with new_folder(output) as folder:
         for number, part in enumerate(parts):
             shutil.copyfile(part, folder / f"part-{number:05}.parquet")
 
 
-def _write_part(shelf: Shelf, job: tuple[pl.LazyFrame, Sequence[Table]], options: dict[str, Any]) -> str:
-    """The tables only name the job."""
+def _write_part(shelf: Shelf, tables: Sequence[Table], layout: Layout, options: dict[str, Any]) -> str:
     draft, final = shelf.reserve()
-    write_parquet(job[0], draft, **options)
+    write_parquet(layout.rows(tables), draft, **options)
     return str(final)

@@ -8,7 +8,7 @@ import polars as pl
 
 SHARD_ROWS = 250_000  # of flat columns
 _WIDE_BATCH = 5000  # rows with states; a streaming reader holds several batches at a time
-KEY = "key"  # the column by which pieces are regrouped
+KEY = "\0key"  # the column by which pieces are regrouped; none of a user's has this name
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from tig_data.files.inputs import PathLike, Paths, as_paths
 from tig_data.files.read import find_tables, read_table
 from tig_data.files.table import Table
 from tig_data.game import Game, load_game
-from tig_data.labelling import action_keys, check_ids, label_rows, only_game, settle, whole_numbers
+from tig_data.labelling import action_keys, check_ids, only_game, relabel, whole_numbers
 from tig_data.privacy import redacted, shown
 from tig_data.schema.state import GameState
 from tig_data.shards.running import start_run
@@ -74,7 +74,7 @@ def _flat_rows(table: Table) -> tuple[pl.DataFrame, Game]:
     plain = plain.with_columns(pl.lit(None, pl.String).alias(name) for name in absent)
     check_ids(plain)
     game = load_game(only_game(plain["game"]))
-    labels = plain if "label" in plain else label_rows(plain, settle("paper", None, None, game.key))
+    labels = plain if "label" in plain else relabel(plain)
     rows = plain.select(
         pl.col("match_id").cast(pl.String),
         "player_id",
