@@ -1,5 +1,7 @@
 """`tigdata`. Commands import what they need when they run, so that help is quick."""
 
+import atexit
+import gc
 import json
 from collections.abc import Callable
 from functools import wraps
@@ -8,7 +10,7 @@ from pathlib import Path
 import click
 
 import tig_data
-from tig_data.commands import Tool
+from tig_data.commands import GC_THRESHOLD, Tool
 
 PATH = click.Path(path_type=Path)
 SEED = click.IntRange(0, 2**53)
@@ -55,6 +57,8 @@ columns = click.option(
 @click.version_option(package_name="think-in-games")
 def main() -> None:
     """Import or simulate MOBA matches, relabel them, and bundle them into datasets."""
+    gc.set_threshold(GC_THRESHOLD)
+    atexit.register(gc.freeze)  # taking the imported modules apart would add a sixth to a short run
 
 
 @main.group("import")

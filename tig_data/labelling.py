@@ -21,6 +21,9 @@ ACTION = pl.Enum(KEYS)
 LABEL_SOURCE = pl.Enum(get_args(LabelSource))
 LABEL_COLUMNS = ("label", "label_source", "label_time_ms", "label_frame")
 
+# Once glibc has seen so large a block freed, it reuses NumPy's smaller ones and stops asking the system for each.
+np.empty(30 * 2**20, np.uint8)
+
 Numbers = np.typing.NDArray[np.integer[Any]]
 Frames = TypeVar("Frames", pl.DataFrame, pl.LazyFrame)
 
@@ -89,24 +92,26 @@ def label_rows(rows: pl.DataFrame, settings: Labelling) -> pl.DataFrame:
     time, action = rows[clock], rows["action"]
     moment, (fill, overwrite) = one_clock(player_numbers(rows), time, *windows)
 
-    detections = pl.DataFrame({"moment": moment, "time": time, "action": action}).filter(action != NONE)
-    if not detections["moment"].is_sorted():
+    is_detection = action != NONE
+    detections = pl.DataFrame({"moment": moment, "time": time, "action": action}).filter(is_detection)
+    if not (is_sorted := detections["moment"].is_sorted()):
         detections = detections.sort("moment")
     found = detections["moment"]
-    first = found.search_sorted(moment, "left").to_numpy().astype(np.intp)
-    fill_end, overwrite_end = (found.search_sorted(moment + window, "right").to_numpy() for window in (fill, overwrite))
-    # One more entry, for the rows after the last detection.
-    ids, times = (np.append(detections[name].to_physical().to_numpy(), 0) for name in ("action", "time"))
-    # Detections that share a time are all candidates, or none is.
-    begins = np.append((found != found.shift()).fill_null(True).to_numpy(), True)
-    turn = begins.cumsum() - 1
-    starts = np.append(np.flatnonzero(begins), len(ids))
-    end = np.maximum(overwrite_end, starts[1:][turn][first])
-    # The lowest of these is the highest priority, then the earliest, then the lowest id.
-    winner = _lowest(_weakness(settings.priorities)[ids] << 48 | turn << 8 | ids, first, end)
+    first = found.search_sorted(moment, "left")
+    nearest = found.extend_constant(None, 1).gather(first)
+    has_label = (nearest <= moment + fill).fill_null(False).to_numpy()
+    # The candidates are the nearest detection, those of the same time, and all others in the overwrite window.
+    last_moment = pl.select(pl.max_horizontal(nearest, moment + overwrite)).to_series()
+    start = first.to_numpy().astype(np.intp)
+    end = np.maximum(found.search_sorted(last_moment, "right").to_numpy(), start + 1)
 
-    has_label, label_time = first < fill_end, times[starts[:-1]][winner >> 8 & 2**40 - 1]
-    steps = (label_time != time.to_numpy()).view(np.uint8) + (label_time != times[first])  # in LabelSource's order
+    # Detections of one time share a turn. Each array gets one more entry, for the rows after the last detection.
+    turns = first.filter(is_detection) if is_sorted else first.filter(is_detection).sort()
+    ids, times, turn = (np.append(c.to_physical(), 0) for c in (detections["action"], detections["time"], turns))
+    # The lowest of these is the highest priority, then the earliest, then the lowest id.
+    winner = _lowest(_weakness(settings.priorities)[ids] << 48 | turn << 8 | ids, start, end)
+    label_time = times[winner >> 8 & 2**40 - 1]
+    steps = (label_time != time.to_numpy()).view(np.uint8) + (label_time != times[start])  # in LabelSource's order
     return pl.DataFrame(
         {
             "label": pl.Series(winner.astype(np.uint8) * has_label).cat.to(ACTION),

@@ -80,8 +80,9 @@ class Continuations(DynamicLayer):
         groups, _, length, _ = keys.shape
 
         def times_prompt(by_row: Tensor, prompt: Tensor) -> Tensor:
-            by_group = by_row.unflatten(0, (groups, -1)).transpose(1, 2)
-            return (by_group.flatten(2, 3) @ prompt).unflatten(2, by_group.shape[2:4]).transpose(1, 2).flatten(0, 1)
+            by_group = by_row.reshape(groups, -1, *by_row.shape[1:]).transpose(1, 2)
+            product = by_group.flatten(2, 3) @ prompt
+            return product.view(*by_group.shape[:4], -1).transpose(1, 2).flatten(0, 1)
 
         query = query.reshape(rows, heads, -1, size)
         scores = torch.cat([times_prompt(query, keys.mT), query @ key.mT], dim=-1)

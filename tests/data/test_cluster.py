@@ -15,7 +15,7 @@ from support.commands import tigdata
 from support.riot_match import match, timeline, write
 from support.rows import row, write_jsonl
 
-from tig_data import Workers, simulate
+from tig_data import TigError, Workers, simulate
 
 pytestmark = pytest.mark.xdist_group("cluster")
 DASK = Path(sys.executable).with_name("dask")
@@ -23,7 +23,7 @@ DASK = Path(sys.executable).with_name("dask")
 
 @pytest.fixture(scope="module")
 def cluster(tmp_path_factory):
-    """The scheduler's address, and the workers' processes."""
+    """The scheduler's address, its process, and those of the workers."""
     folder = tmp_path_factory.mktemp("dask")
     common = [
         "--host=127.0.0.1",
@@ -39,7 +39,7 @@ def cluster(tmp_path_factory):
         with Client(scheduler_file=folder / "scheduler.json", timeout=60) as client:
             client.wait_for_workers(2, timeout=60)
             address = client.scheduler.address
-        yield address, processes[1:]
+        yield address, processes[0], processes[1:]
 
 
 def test_results_equal_the_local_ones(cluster, frames):
@@ -70,7 +70,7 @@ def test_a_workers_error_reaches_the_user(cluster):
 
 
 def test_a_killed_worker_loses_nothing(cluster, frames):
-    address, workers = cluster
+    address, _, workers = cluster
     with ThreadPoolExecutor(1) as pool:
         running = pool.submit(simulate, "out.parquet", 6, 14, state_every_s=20, workers=Workers(scheduler=address))
         while len(list(Path().glob(".unfinished-*/.draft-*"))) < 2:  # both are in the middle of a match
@@ -79,6 +79,19 @@ def test_a_killed_worker_loses_nothing(cluster, frames):
         workers[0].kill()
         running.result(120)
     assert pl.read_parquet("out.parquet").equals(pl.read_parquet(frames))
+
+
+def test_a_run_resumes_after_its_scheduler_is_lost(cluster):
+    address, scheduler, _ = cluster
+    with ThreadPoolExecutor(1) as pool:
+        running = pool.submit(simulate, "out.parquet", 3, state_every_s=60, workers=Workers(scheduler=address))
+        while not list(Path().glob(".unfinished-*/[!.]*")):
+            assert not running.done()
+            time.sleep(0.01)
+        scheduler.kill()
+        with pytest.raises(TigError, match="lost the Dask scheduler"):
+            running.result(120)
+    assert "Skipped" in tigdata("simulate", "--matches", 3, "--state-every", 60, "-o", "out.parquet").stderr
 
 
 def test_an_absent_scheduler_is_named(monkeypatch):

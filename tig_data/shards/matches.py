@@ -44,7 +44,8 @@ def keyed_by_match(rows: pl.DataFrame, block: Table) -> pl.DataFrame:
 def _survey_block(_: Shelf, block: Table) -> _Block:
     rows, games, runs = block.plain("match_id", "game"), [], None
     if "game" in rows:
-        firsts = ((row, rows["game"][row]) for row in rows["game"].arg_unique())
+        names = rows["game"].head(1) if rows["game"].eq_missing(rows["game"].head(1)).all() else rows["game"]
+        firsts = ((row, names[row]) for row in names.arg_unique())
         games = [(block.offset + row, str(name)) for row, name in firsts if name is not None]
     if "match_id" in rows and not rows["match_id"].dtype.is_nested():
         stretches = rows["match_id"].rle().struct.unnest().select(pl.col("value").hash(), "len")

@@ -37,15 +37,15 @@ class Shelf:
     def save_all(self, frames: Iterable[pl.DataFrame]) -> list[Piece]:
         """In one file, because shared file systems are slow with many."""
         (draft, final), pieces = self.reserve(), []
-        with draft.open("wb") as file:
+        with draft.open("wb", buffering=0) as file:
             for rows in frames:
                 keys = rows.select(low=pl.min(KEY), high=pl.max(KEY)).row(0) if _has_keys(rows) else None
                 # Numbers alone are small, and compressing them would cost more than computing them did.
                 is_plain = all(dtype.is_numeric() or dtype == pl.Enum for dtype in rows.dtypes)
                 batch = _WIDE_BATCH if any(dtype.is_nested() for dtype in rows.dtypes) else None
-                data = rows.write_ipc(None, compression="uncompressed" if is_plain else "lz4", record_batch_size=batch)
-                offset, size = file.tell(), file.write(data.getbuffer())
-                pieces.append(Piece(str(final), offset, size, rows.height, keys))
+                offset = file.tell()
+                rows.write_ipc(file, compression="uncompressed" if is_plain else "lz4", record_batch_size=batch)
+                pieces.append(Piece(str(final), offset, file.tell() - offset, rows.height, keys))
         return pieces
 
 

@@ -1,10 +1,12 @@
 """Where jobs run: on this machine's threads or processes, or on a Dask cluster."""
 
+import gc
 import sys
 from collections.abc import Iterator
 from concurrent.futures import BrokenExecutor, CancelledError, Executor, ThreadPoolExecutor
 from contextlib import contextmanager
 
+from tig_data.commands import GC_THRESHOLD
 from tig_data.errors import TigError, require_extra
 
 CONNECT_S = 10
@@ -30,7 +32,13 @@ def threads(count: int | None) -> Iterator[Executor]:
 def processes(count: int | None) -> Iterator[Executor]:
     import loky  # it neither forks, after which Polars can deadlock, nor runs the user's script again
 
-    pool = loky.ProcessPoolExecutor(count or loky.cpu_count(), timeout=IDLE_S, env={"POLARS_MAX_THREADS": "1"})
+    pool = loky.ProcessPoolExecutor(
+        count or loky.cpu_count(),
+        timeout=IDLE_S,
+        initializer=gc.set_threshold,
+        initargs=(GC_THRESHOLD,),
+        env={"POLARS_MAX_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"},
+    )
     try:
         yield pool
     except BrokenExecutor:

@@ -96,28 +96,34 @@ def start_run(workers: Workers | int | None, output: Path | None = None) -> Iter
     folder, lasts = _folder(workers, output).absolute(), workers.shards is not None
     keep = lasts or _has_shards(folder)  # a mistyped option must not cost an earlier run's work
     try:
-        folder.mkdir(0o700, parents=True, exist_ok=True)
-        try:
-            with ExitStack() as stack:
-                yield (run := Run(workers, folder, stack))
-            keep = lasts
-        except (KeyboardInterrupt, pools.WorkersLostError):
-            if keep := lasts or (output is not None and _has_shards(folder)):
-                print(f"Finished shards are kept in {folder}; the same command resumes.", file=sys.stderr)
-            raise
-        finally:
-            if not keep:
-                shutil.rmtree(folder, ignore_errors=True)
+        with _naming_output(output, folder), ExitStack() as stack:
+            folder.mkdir(0o700, parents=True, exist_ok=True)
+            yield (run := Run(workers, folder, stack))
+        keep = lasts
+    except (KeyboardInterrupt, pools.WorkersLostError):
+        if keep := lasts or (output is not None and _has_shards(folder)):
+            print(f"Finished shards are kept in {folder}; the same command resumes.", file=sys.stderr)
+        raise
+    finally:
+        if not keep:
+            shutil.rmtree(folder, ignore_errors=True)
+    if run.skipped:
+        print(f"Skipped {run.skipped:,} of {len(run.used):,} shards, which an earlier run finished.", file=sys.stderr)
+    for entry in folder.iterdir() if lasts else ():
+        if entry.name not in run.used and re.fullmatch(r"[0-9a-f]{32}|\.draft-\w+", entry.name):
+            shutil.rmtree(entry, ignore_errors=True)
+
+
+@contextmanager
+def _naming_output(output: Path | None, folder: Path) -> Iterator[None]:
+    """A shard's file means nothing to the user, so a failure to write one names the output."""
+    try:
+        yield
     except OSError as error:
         is_input = error.filename and Path(error.filename).is_file() and not Path(error.filename).is_relative_to(folder)
         if output is None or is_input:
             raise
         raise TigError(f"{output}: not written: {error.strerror or error}") from None
-    if run.skipped:
-        print(f"Skipped {run.skipped:,} of {len(run.used):,} shards, which an earlier run finished.", file=sys.stderr)
-    for entry in folder.iterdir() if keep else ():
-        if entry.name not in run.used and re.fullmatch(r"[0-9a-f]{32}|\.draft-\w+", entry.name):
-            shutil.rmtree(entry, ignore_errors=True)
 
 
 def _has_shards(folder: Path) -> bool:
