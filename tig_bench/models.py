@@ -51,7 +51,17 @@ def load_model(spec: ModelSpec) -> LoadedModel:
     try:
         return _local(spec)
     except (OSError, ValueError) as error:
-        raise TigError(f"{spec.model}: cannot load this model: {str(error).splitlines()[0]}") from None
+        raise cannot_load(spec.model, error) from None
+
+
+def cannot_load(model: str, error: Exception) -> TigError:
+    """A mistyped folder is taken for a hub name, so the hub's complaint alone would mislead."""
+    tried = (
+        "there is no such folder, and as a hub name: "
+        if isinstance(error, OSError) and not Path(model).exists()
+        else ""
+    )
+    return TigError(f"{model}: cannot load this model: {tried}{str(error).splitlines()[0]}")
 
 
 def _local(spec: ModelSpec) -> LoadedModel:

@@ -1,6 +1,9 @@
 """The relabelling rule: from sparse detections to a label for every row."""
 
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from itertools import pairwise
 from typing import Any, TypeVar, get_args
 
 import numpy as np
@@ -20,6 +23,7 @@ from tig_data.windows import Window
 ACTION = pl.Enum(KEYS)
 LABEL_SOURCE = pl.Enum(get_args(LabelSource))
 LABEL_COLUMNS = ("label", "label_source", "label_time_ms", "label_frame")
+BLOCK_ROWS = 250_000
 
 # Once glibc has seen so large a block freed, it reuses NumPy's smaller ones and stops asking the system for each.
 np.empty(30 * 2**20, np.uint8)
@@ -41,9 +45,19 @@ def relabel(
     settings = settle(priorities, fill, overwrite, game)
     if problem := missing_columns(needed_columns(settings), present, present):
         raise TigError(problem)
-    labels = label_rows(checked_rows(frames.lazy().select(needed_columns(settings)).collect(), settings), settings)
+    rows = checked_rows(frames.lazy().select(needed_columns(settings)).collect(), settings)
+    with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
+        labels = pl.concat(pool.map(partial(label_rows, settings=settings), _blocks(rows)))
     stale = [name for name in LABEL_COLUMNS if name in present and name not in labels.columns]
     return frames.drop(stale).with_columns(as_text(labels.lazy()).collect())
+
+
+def _blocks(rows: pl.DataFrame) -> list[pl.DataFrame]:
+    """Of whole players, if each one's rows follow one another. Blocks fit in the processor's cache, and are faster."""
+    if rows.height <= BLOCK_ROWS or not (players := player_numbers(rows)).is_sorted():
+        return [rows]
+    cuts = players.search_sorted(players.gather_every(BLOCK_ROWS), "left").unique(maintain_order=True)
+    return [rows[start:stop] for start, stop in pairwise([*cuts, rows.height])]
 
 
 def settle(priorities: Priorities, fill: str | None, overwrite: str | None, game: str | None) -> Labelling:

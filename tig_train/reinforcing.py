@@ -93,7 +93,10 @@ def grpo(config: Config, bundle: PathLike = BUILTIN, output: PathLike | None = N
     student.check_room("a prompt with a reply of max_completion_length", longest + args.max_completion_length)
     candidates = [list(student.prompter.names)] * len(prompts)
     dataset = Dataset.from_dict({"prompt": prompts, "label": rows["label"].to_list(), "candidates": candidates})
-    trainer = PaperGRPOTrainer(
-        student.model, accuracy_reward, args, dataset, processing_class=student.tokenizer, patience=recipe.patience
-    )
+    try:
+        trainer = PaperGRPOTrainer(
+            student.model, accuracy_reward, args, dataset, processing_class=student.tokenizer, patience=recipe.patience
+        )
+    except ValueError as error:  # such as a vLLM server that was started with too few adapters
+        raise TigError(f"TRL refuses this set-up: {error}") from None
     return stage.train(trainer, "GRPO, with a reward of 1 for the player's action and 0 otherwise.")

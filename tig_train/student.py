@@ -10,6 +10,7 @@ from transformers.utils.peft_utils import find_adapter_config_file
 from trl.chat_template_utils import get_chat_template_end_of_turn_token_id
 
 from tig_bench.answers import opens_reasoning
+from tig_bench.models import cannot_load
 from tig_bench.prompts import Prompter, State
 from tig_data.errors import TigError
 from tig_train.recipe import Recipe
@@ -24,7 +25,7 @@ class Student:
             has_tokenizer = not Path(name).is_dir() or (Path(name) / "tokenizer_config.json").exists()
             self.tokenizer: Any = AutoTokenizer.from_pretrained(name if has_tokenizer else self.model.name_or_path)
         except (OSError, ValueError, TypeError) as error:
-            raise TigError(f"{name}: cannot load this model: {str(error).splitlines()[0]}") from None
+            raise cannot_load(name, error) from None
         self.tokenizer.pad_token = self.tokenizer.pad_token or self.tokenizer.eos_token
         end_of_turn = get_chat_template_end_of_turn_token_id(self.tokenizer) if self.tokenizer.chat_template else None
         self.end: int = self.tokenizer.eos_token_id if end_of_turn is None else end_of_turn

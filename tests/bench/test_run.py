@@ -91,6 +91,7 @@ def test_templates_thinking_and_the_budget(tiny_model, bundle, options, ending, 
 
 def test_what_cannot_be_run_is_explained(tiny_model, monkeypatch):
     Path("empty").mkdir()
+    assert "there is no such folder" in tigbench("run", "--model", "runs/a--b", "--limit", 1, status=1).stderr
     assert "empty: cannot load this model" in tigbench("run", "--model", "empty", "--limit", 1, status=1).stderr
     Path("empty/thesis.tex").touch()
     assert "thesis.tex" in tigbench("run", "--model", tiny_model, "-o", "empty", status=1).stderr

@@ -79,6 +79,14 @@ def test_a_users_columns_survive_under_any_name(frames):
     assert pl.read_parquet("out.parquet").equals(relabel(rows))
 
 
+@pytest.mark.parametrize("moved", [0, 300])
+def test_relabelling_in_memory(frames, shrink, moved):
+    rows = pl.read_parquet(frames)
+    whole = relabel(rows := pl.concat([rows[moved:], rows[:moved]]))
+    shrink(BLOCK_ROWS=400)
+    assert relabel(rows).equals(whole)
+
+
 @pytest.mark.parametrize("form", ["parquet", "jsonl"])
 def test_a_folder_holds_what_a_file_would(frames, shrink, form):
     rows = pl.read_parquet(frames).head(2500)

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -16,8 +17,7 @@ from tig_data.bundle.reading import BUILTIN, open_bundle
 from tig_data.bundle.sampling import split_of
 from tig_data.errors import TigError
 from tig_data.files.inputs import PathLike, Paths, as_paths
-from tig_data.game import all_games, load_game
-from tig_data.schema.state import GameState
+from tig_data.game import Game, all_games, load_game
 from tig_data.view.page import map_of, scene, write_page
 
 ITEMS_PER_RUN = 200
@@ -55,19 +55,17 @@ def _missing_baselines(runs: Sequence[Run], bundle: PathLike | None) -> list[Run
 def _details(run: Run) -> dict[str, Any]:
     game = load_game(run.samples[0]["doc"]["game"])
     groups: defaultdict[str, defaultdict[str, list[Sample]]] = defaultdict(lambda: defaultdict(list))
-    items: list[dict[str, Any]] = []
     for sample in run.samples:
-        doc, state = sample["doc"], as_state(sample["doc"]["state"])
+        doc = sample["doc"]
+        role, clock_ms = _role_and_clock(doc["state"])
         facts = {
             "category": BY_KEY[doc["label"]].category,
-            "role": state.main_player.role or "unknown",
-            "phase": PHASES[sum(state.clock_ms >= start for start in phase_starts(game))],
+            "role": role,
+            "phase": PHASES[sum(clock_ms >= start for start in phase_starts(game))],
             "won": {True: "won", False: "lost", None: "unknown"}[doc["won"]],
         }
         for name, value in facts.items():
             groups[name][value].append(sample)
-        if len(items) < ITEMS_PER_RUN:
-            items.append(_item(sample, state) | {"scene": scene(state, game)})
     confusion = Counter(tuple(sample["macro_f1"]) for sample in run.samples)
     return {
         "title": f"{run.model}, {'baseline' if run.is_baseline else run.task}, {run.bundle}",
@@ -82,22 +80,29 @@ def _details(run: Run) -> dict[str, Any]:
             for name, parts in groups.items()
         },
         "confusion": [[*pair, count] for pair, count in confusion.items()],
-        "items": items,
+        "items": [_item(sample, game) for sample in run.samples[:ITEMS_PER_RUN]],
     }
+
+
+@lru_cache(maxsize=2**16)  # runs share their items
+def _role_and_clock(text: str) -> tuple[str, int]:
+    state = as_state(text)
+    return state.main_player.role or "unknown", state.clock_ms
 
 
 def _group_order(group: tuple[str, object]) -> tuple[int, str]:
     return (PHASES.index(group[0]) if group[0] in PHASES else 0, group[0])
 
 
-def _item(sample: Sample, state: GameState) -> dict[str, Any]:
-    doc, reply = sample["doc"], sample["filtered_resps"][0]
+def _item(sample: Sample, game: Game) -> dict[str, Any]:
+    doc, reply, state = sample["doc"], sample["filtered_resps"][0], as_state(sample["doc"]["state"])
     text = reply if isinstance(reply, str) else ""
     prompt = sample.get("arguments", {}).get("gen_args_0", {}).get("arg_0")
     label, prediction = sample["macro_f1"]
     return {
         "id": doc["id"],
         "time": state.clock_ms,
+        "scene": scene(state, game),
         "label": label,
         "prediction": prediction,
         "problem": None if prediction else generated_answer(prompt, text, doc["candidates"].split()).problem,
