@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from support.commands import tigdata
 from support.rows import row, state, write_jsonl
 
-from tig_data import TigError, Workers, make_bundle, relabel, relabel_file, validate
+from tig_data import TigError, Workers, make_bundle, relabel, relabel_file, simulate_bundle, validate
 from tig_data.shards.pieces import KEY, Piece, Shelf, height, load
 from tig_data.shards.regrouping import nth_key, regroup
 from tig_data.shards.running import start_run
@@ -184,6 +184,18 @@ def test_more_matches_reuse_the_earlier_ones():
     options = ["--state-every", 60, "--shards", "kept", "-o", "out.parquet"]
     tigdata("simulate", "--matches", 1, *options)
     assert "Skipped 1 of 2 shards" in tigdata("simulate", "--matches", 2, *options).stderr
+
+
+def test_a_stopped_simulate_bundle_resumes(monkeypatch, capsys):
+    def stop(*_):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr("tig_data.simulator.simulating.write_frames", stop)
+        simulate_bundle("out", scale=0.001, workers=1)
+    simulate_bundle("out", scale=0.001, workers=1)
+    assert "Skipped 3 of 3 shards" in capsys.readouterr().err
+    assert [path.name for path in Path().iterdir()] == ["out"]
 
 
 def die(shelf: Shelf, job: int) -> int:

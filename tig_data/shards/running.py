@@ -127,7 +127,8 @@ def _naming_output(output: Path | None, folder: Path) -> Iterator[None]:
 
 
 def _has_shards(folder: Path) -> bool:
-    return any(folder.glob(f"[!.]*/{RESULT}"))
+    """Its own, or those of a run that writes into it."""
+    return any(folder.rglob(RESULT))
 
 
 def _folder(workers: Workers, output: Path | None) -> Path:
