@@ -22,6 +22,7 @@ from tig_train.recipe import Config, load_recipe
 from tig_train.traces import TRACES, Trace, write_traces
 
 REPLIES = "replies.jsonl"
+ROWS_AT_A_TIME = 10_000
 
 Row = dict[str, Any]
 
@@ -82,14 +83,15 @@ def distill(
 ) -> Harvest:
     """Ask until each label has its share of `traces`, or the folder holds `max_requests` replies. It resumes."""
     opened, folder, language = open_bundle(bundle), Path(output), load_recipe(config).language if config else "en"
-    rows = opened.rows("train").select("id", "label", "state").collect()
+    train = opened.rows("train").select("id", "label", "state")
+    rows = train.drop("state").collect()
     prompter, chat = Prompter(opened.manifest.game, opened.manifest.candidates, language), Chat(teacher, base_url)
     about = {"teacher": teacher, "bundle": opened.title, "language": language}
     claim(folder, {"stage": "distill", **about})
     # A label gets its share of the train split and no more, so that the teacher's easy labels don't take over.
     quotas = {label: math.ceil(traces * count / rows.height) for label, count in rows["label"].value_counts().rows()}
     harvest, earlier = Harvest(quotas, opened.manifest.candidates, keep_wrong), _earlier_replies(folder / REPLIES)
-    for row in rows.select("id", "label").filter(rows["id"].is_in(list(earlier))).iter_rows(named=True):
+    for row in rows.filter(rows["id"].is_in(list(earlier))).iter_rows(named=True):
         harvest.add(row, earlier[row["id"]])
 
     def ask(row: Row) -> Reply:
@@ -108,7 +110,8 @@ def distill(
                     yield row, future.result()
 
     def replies(pool: ThreadPoolExecutor) -> Iterator[tuple[Row, Reply]]:
-        for row in rows.iter_rows(named=True):
+        batches = (train.slice(start, ROWS_AT_A_TIME).collect() for start in range(0, rows.height, ROWS_AT_A_TIME))
+        for row in (row for batch in batches for row in batch.iter_rows(named=True)):
             yield from finished(concurrent - 1)
             if failures or harvest.asked.total() + len(running) >= max_requests:
                 break

@@ -71,16 +71,16 @@ class Stage:
 
     def rows(self, per_step: int) -> pl.DataFrame:
         """As many random train rows as the steps will use, so that no more prompts are written than that."""
-        rows = self.bundle.rows("train").select("id", "label", "state").collect()
+        rows = self.bundle.rows("train").select("id", "label", "state")
         if self.args.max_steps <= 0:
-            return rows
-        wanted = self.args.max_steps * per_step
+            return rows.collect()
+        wanted, height = self.args.max_steps * per_step, rows.select(pl.len()).collect().item()
         # Each stage draws other rows. Beyond the split's size, it is gone through again.
-        seeds = range(
-            start := self.args.seed * 10_000 + 5000 * (self.name == "grpo"), start + wanted // rows.height + 1
-        )
-        order = pl.concat(pl.int_range(rows.height, eager=True).shuffle(seed) for seed in seeds)
-        return rows[order.head(wanted)]
+        start = self.args.seed * 10_000 + 5000 * (self.name == "grpo")
+        seeds = range(start, start + wanted // height + 1)
+        order = pl.concat(pl.int_range(height, eager=True).shuffle(seed) for seed in seeds).head(wanted).cast(pl.UInt32)
+        taken = rows.with_row_index().filter(pl.col("index").is_in(order.implode())).collect(engine="streaming")
+        return taken[taken["index"].search_sorted(order)].drop("index")
 
     def train(self, trainer: Any, method: str) -> Trained:
         """Train from the last whole checkpoint, and save the model with its card."""

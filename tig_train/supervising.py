@@ -41,8 +41,8 @@ def sft(
     recipe, facts, taught = load_recipe(config).changed("sft", options), {}, None
     if traces:
         opened = open_bundle(bundle)
-        train = opened.rows("train").select("id", "label", "state").collect()
-        taught = read_traces(Path(traces), dict(train["id", "label"].rows()), opened.manifest.candidates)
+        labels = dict(opened.rows("train").select("id", "label").collect().rows())
+        taught = read_traces(Path(traces), labels, opened.manifest.candidates)
         teachers = sorted({trace.teacher or "unknown" for trace in taught})
         facts = {"teachers": teachers, "traces": hashlib.sha256(repr(taught).encode()).hexdigest()[:16]}
     stage = Stage("sft", recipe, bundle, output, SFTConfig, DEFAULTS, **facts)
@@ -50,7 +50,9 @@ def sft(
         return finished
     args = stage.args
     if taught:
-        rows = pl.DataFrame({"id": [trace.id for trace in taught]}).join(train, on="id", maintain_order="left")
+        ids = pl.Series("id", [trace.id for trace in taught])
+        train = stage.bundle.rows("train").select("id", "state").filter(pl.col("id").is_in(ids.implode()))
+        rows = ids.to_frame().join(train.collect(engine="streaming"), on="id", maintain_order="left")
     else:
         rows = stage.rows(args.train_batch_size * args.gradient_accumulation_steps * args.world_size)
         taught = [Trace(name, label, "", [label]) for name, label in rows["id", "label"].rows()]

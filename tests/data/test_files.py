@@ -180,3 +180,17 @@ def test_a_killed_run_leaves_earlier_output_intact_and_is_resumed(stop):
     assert "Skipped 1 of 1 shards" in tigdata("simulate", "--matches", 1, "-o", "out.parquet").stderr
     assert pl.read_parquet("out.parquet")["match_id"].unique().to_list() == ["sim-0-0"]
     assert not list(Path().glob(".*"))
+
+
+@pytest.mark.parametrize(
+    ("text", "hint"),
+    [
+        (LINES.replace("\n", "\r"), "bare carriage return"),
+        (LINES.replace("9000", "-Infinity"), "write null"),
+        (f"```json\n{LINES}```", "Markdown fence"),
+        (f"// scrims\n{LINES}", "no comments"),
+    ],
+)
+def test_broken_json_gets_its_likely_cause(text, hint):
+    Path("in.jsonl").write_text(text, newline="")
+    assert hint in tigdata("relabel", "in.jsonl", "-o", "out.jsonl", status=1).stderr

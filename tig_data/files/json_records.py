@@ -16,6 +16,12 @@ MAX_ARRAY_BYTES = 2**30
 TOO_DEEP = f"nested deeper than the limit of {MAX_NESTING} levels"
 
 _NOT_BRACKETS = re.compile(rb'"(?:[^"\\]++|\\.)*+"?|[^"\[\]{}]++', re.DOTALL)
+_HINTS = {
+    rb"NaN|Infinity": "JSON has no NaN or Infinity: write null",
+    rb"\}\r\{": "the lines end in a bare carriage return: save the file with LF or CRLF",
+    rb"^```": "remove the Markdown fence",
+    rb"^(//|#)": "JSON has no comments",
+}
 
 
 class Record(NamedTuple):
@@ -103,5 +109,6 @@ def explain_broken(error: Exception, text: bytes) -> str:
     offset = int(cause[2])
     line, column = text.count(b"\n", 0, offset) + 1, offset - text.rfind(b"\n", 0, offset)
     place = f"line {line}, column {column}" if b"\n" in text.strip() else f"column {column}"
-    hint = " (JSON has no NaN: write null)" if text[offset : offset + 3] == b"NaN" else ""
+    near = text[max(offset - 3, 0) : offset + 10]
+    hint = next((f" ({hint})" for sign, hint in _HINTS.items() if re.search(sign, near)), "")
     return f"broken JSON at {place}: {cause[1]}{hint}"
