@@ -3,7 +3,9 @@
 import json
 import os
 import shutil
+import subprocess
 import sys
+import time
 from pathlib import Path
 
 import polars as pl
@@ -196,6 +198,17 @@ def test_a_stopped_simulate_bundle_resumes(monkeypatch, capsys):
     simulate_bundle("out", scale=0.001, workers=1)
     assert "Skipped 3 of 3 shards" in capsys.readouterr().err
     assert [path.name for path in Path().iterdir()] == ["out"]
+
+
+def test_a_run_on_processes_stops_without_a_traceback():
+    command = [Path(sys.executable).with_name("tigdata"), "simulate", "--matches=40", "--state-every=60", "--workers=2"]
+    with subprocess.Popen([*command, "-o", "out.parquet"], stderr=subprocess.PIPE, text=True) as process:
+        while process.poll() is None and not list(Path().glob(".unfinished-*/[!.]*")):
+            time.sleep(0.01)
+        process.terminate()
+        message = process.communicate(timeout=60)[1]
+    assert "the same command resumes" in message
+    assert "Traceback" not in message
 
 
 def die(shelf: Shelf, job: int) -> int:

@@ -66,6 +66,8 @@ class Table:
             part, first = self.parts[number], self.starts[number]
             numbers = part.numbers[(skip := max(start - first, 0)) : stop - first]
             parts.append(replace(part, rows=part.rows.slice(skip, len(numbers)), numbers=numbers))
+        if len(self.parts) == len(parts) == 1:
+            return replace(self, rows=parts[0].rows, parts=parts, offset=start)
         frames = [pl.LazyFrame(schema=self.rows.collect_schema()), *(part.rows for part in parts)]
         return replace(self, rows=pl.concat(frames, how="diagonal_relaxed"), parts=parts, offset=start)
 

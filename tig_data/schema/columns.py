@@ -54,8 +54,8 @@ def conform(value: pl.Expr, dtype: Dtype, target: Dtype) -> pl.Expr:
 
 def breaks(value: pl.Expr, dtype: Dtype, schema: Schema) -> pl.Expr:
     """True where a typed value breaks its schema."""
-    null_is_wrong = pl.lit("null" not in types_of(schema))
-    return pl.when(value.is_null()).then(null_is_wrong).otherwise(_breaks_if_present(value, dtype, schema))
+    faulty = _breaks_if_present(value, dtype, schema)
+    return value.is_not_null() & faulty if "null" in types_of(schema) else value.is_null() | faulty
 
 
 def _breaks_if_present(value: pl.Expr, dtype: Dtype, schema: Schema) -> pl.Expr:
@@ -72,7 +72,7 @@ def _breaks_if_present(value: pl.Expr, dtype: Dtype, schema: Schema) -> pl.Expr:
         faulty = items.list.eval(breaks(pl.element(), dtype.inner, schema["items"])).list.any()
         return faulty | (items.list.len() > schema["maxItems"]) if "maxItems" in schema else faulty
     if dtype.is_numeric() and {"integer", "number"} & set(types):
-        number = value.cast(pl.Float64)
+        number = value if dtype.is_integer() else value.cast(pl.Float64)
         outside = ~number.is_between(schema["minimum"], schema["maximum"])
         return outside | (number % 1 != 0) if "integer" in types and not dtype.is_integer() else outside
     if isinstance(dtype, pl.String | pl.Categorical | pl.Enum) and "string" in types:

@@ -2,9 +2,10 @@
 
 import gc
 import sys
-from collections.abc import Iterator
-from concurrent.futures import BrokenExecutor, CancelledError, Executor, ThreadPoolExecutor
+from collections.abc import Callable, Iterator
+from concurrent.futures import BrokenExecutor, CancelledError, Future, ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import partial
 
 from tig_data.commands import GC_THRESHOLD
 from tig_data.errors import TigError, require_extra
@@ -14,22 +15,24 @@ IDLE_S = 20  # so that processes end by themselves if their parent is killed
 # Polars spreads each job over the cores by itself. A few jobs at a time fill its gaps; more only take memory.
 THREADS = 3
 
+Submit = Callable[..., Future[bytes]]  # jobs that are unfinished when their pool closes are dropped
+
 
 class WorkersLostError(TigError):
     """The run stopped through no fault of its input, so what it finished is worth keeping."""
 
 
 @contextmanager
-def threads(count: int | None) -> Iterator[Executor]:
+def threads(count: int | None) -> Iterator[Submit]:
     pool = ThreadPoolExecutor(count or THREADS)
     try:
-        yield pool
+        yield pool.submit
     finally:
         pool.shutdown(cancel_futures=True)
 
 
 @contextmanager
-def processes(count: int | None) -> Iterator[Executor]:
+def processes(count: int | None) -> Iterator[Submit]:
     import loky  # it neither forks, after which Polars can deadlock, nor runs the user's script again
 
     pool = loky.ProcessPoolExecutor(
@@ -40,7 +43,7 @@ def processes(count: int | None) -> Iterator[Executor]:
         env={"POLARS_MAX_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"},
     )
     try:
-        yield pool
+        yield pool.submit
     except BrokenExecutor:
         raise WorkersLostError("a worker was killed; if memory ran out, use fewer --workers") from None
     finally:
@@ -48,9 +51,10 @@ def processes(count: int | None) -> Iterator[Executor]:
 
 
 @contextmanager
-def cluster(address: str) -> Iterator[Executor]:
+def cluster(address: str) -> Iterator[Submit]:
     require_extra("dask", "distributed")
     from distributed import Client, KilledWorker
+    from distributed.comm import CommClosedError
 
     try:
         client = Client(address, timeout=CONNECT_S, set_as_default=False)
@@ -60,10 +64,13 @@ def cluster(address: str) -> Iterator[Executor]:
         if not client.nthreads():
             print(f"Waiting for a worker to join {address}.", file=sys.stderr)
         try:
-            yield client.get_executor(pure=False)
+            # Dask's `get_executor` would wait for ever if the scheduler is lost while a result is being fetched.
+            yield partial(client.submit, pure=False)
         except KilledWorker:
             raise WorkersLostError("one shard killed several workers in turn; give them more memory") from None
-        except CancelledError:
-            raise WorkersLostError(f"lost the Dask scheduler at {address}") from None
         except ModuleNotFoundError as error:
             raise WorkersLostError(f"a worker lacks {error.name}; install the same packages on all machines") from None
+        except Exception as error:
+            if isinstance(error, CancelledError | CommClosedError) or client.status != "running":
+                raise WorkersLostError(f"lost the Dask scheduler at {address}") from None
+            raise

@@ -7,7 +7,7 @@ import tempfile
 import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Executor, Future
+from concurrent.futures import Future
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from itertools import starmap
@@ -44,7 +44,7 @@ class Run:
         self.workers, self.folder, self._stack = workers, folder, stack
         self.used: set[str] = set()
         self.skipped = 0
-        self._pools: dict[object, Executor] = {}
+        self._pools: dict[object, pools.Submit] = {}
         self._reported = time.monotonic()
         self._cluster = stack.enter_context(pools.cluster(workers.scheduler)) if workers.scheduler else None
 
@@ -68,7 +68,7 @@ class Run:
         decoder = msgspec.msgpack.Decoder(get_type_hints(work)["return"], dec_hook=lambda kind, value: kind(value))
         return [decoder.decode(results.pop(place, b"") or (place / RESULT).read_bytes()) for place in places]
 
-    def _pool(self, jobs: int, kind: Kind) -> Executor | None:
+    def _pool(self, jobs: int, kind: Kind) -> pools.Submit | None:
         """None if this thread may as well do the jobs."""
         count, is_python = self.workers.count, kind == "python"
         if (
@@ -139,15 +139,11 @@ def _folder(workers: Workers, output: Path | None) -> Path:
     return Path(tempfile.mkdtemp(prefix=".unfinished-", dir="." if workers.scheduler else None))
 
 
-def _on(pool: Executor, calls: Sequence[tuple[Any, ...]]) -> Iterator[bytes]:
+def _on(submit: pools.Submit, calls: Sequence[tuple[Any, ...]]) -> Iterator[bytes]:
     running: deque[Future[bytes]] = deque()
-    try:
-        for call in calls:
-            running.append(pool.submit(do_job, *call))
-            if len(running) > IN_FLIGHT:
-                yield running.popleft().result()
-        while running:
+    for call in calls:
+        running.append(submit(do_job, *call))
+        if len(running) > IN_FLIGHT:
             yield running.popleft().result()
-    finally:
-        for future in running:
-            future.cancel()
+    while running:
+        yield running.popleft().result()
