@@ -44,11 +44,10 @@ class Layout:
     renames: dict[str, str] = field(default_factory=dict)  # in the first table
 
     def rows(self, tables: Sequence[Table]) -> pl.LazyFrame:
-        frames, wanted = [tables[0].rows.rename(self.renames), *(table.rows for table in tables[1:])], {*self.columns}
-        chosen = []
-        for frame in reversed(frames):
-            chosen.append(frame.select(cs.by_name(own := [name for name in frame.collect_schema() if name in wanted])))
-            wanted -= {*own}
+        frames = [tables[0].rows.rename(self.renames), *(table.rows for table in tables[1:])]
+        owners = {name: frame for frame in frames for name in frame.collect_schema()}
+        chosen = (frame.select(cs.by_name([n for n in self.columns if owners[n] is frame])) for frame in frames)
+        # Polars cuts all tables into the first one's batches, so the one with wide rows and short batches must lead.
         return pl.concat(chosen, how="horizontal").select(cs.by_name(self.columns))
 
 
