@@ -9,9 +9,9 @@ if TYPE_CHECKING:
     from tig_data.bundle.building import make_bundle as make_bundle
     from tig_data.bundle.reading import open_bundle as open_bundle
     from tig_data.errors import TigError as TigError
-    from tig_data.labelling import relabel as relabel
     from tig_data.priorities import load_priorities as load_priorities
     from tig_data.relabelling.frames import relabel_file as relabel_file
+    from tig_data.relabelling.in_memory import relabel as relabel
     from tig_data.riot.downloading import download_riot as download_riot
     from tig_data.riot.importing import import_riot as import_riot
     from tig_data.schema.state import GameState as GameState
@@ -31,7 +31,7 @@ _MODULES = {
     "load_priorities": "priorities",
     "make_bundle": "bundle.building",
     "open_bundle": "bundle.reading",
-    "relabel": "labelling",
+    "relabel": "relabelling.in_memory",
     "relabel_file": "relabelling.frames",
     "simulate": "simulator.simulating",
     "simulate_bundle": "simulator.benchmark",

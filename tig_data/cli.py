@@ -10,7 +10,8 @@ from pathlib import Path
 import click
 
 import tig_data
-from tig_data.commands import GC_THRESHOLD, Tool
+from tig_data.commands import Tool
+from tig_data.tuning import tune_process
 
 PATH = click.Path(path_type=Path)
 SEED = click.IntRange(0, 2**53)
@@ -57,7 +58,7 @@ columns = click.option(
 @click.version_option(package_name="think-in-games")
 def main() -> None:
     """Import or simulate MOBA matches, relabel them, and bundle them into datasets."""
-    gc.set_threshold(GC_THRESHOLD)
+    tune_process()
     atexit.register(gc.freeze)  # taking the imported modules apart would add a sixth to a short run
 
 

@@ -9,8 +9,6 @@ import click
 
 from tig_data.errors import TigError
 
-GC_THRESHOLD = 100_000  # rows make many objects and no cycles, so Python's default looks for cycles in vain
-
 
 class Tool(click.Group):
     def __init__(self, *args: Any, **kwargs: Any) -> None:

@@ -85,7 +85,7 @@ def test_a_users_columns_survive_under_any_name(frames):
 def test_relabelling_in_memory(frames, shrink, moved):
     rows = pl.read_parquet(frames)
     whole = relabel(rows := pl.concat([rows[moved:], rows[:moved]]))
-    shrink(BLOCK_ROWS=400)
+    shrink(SHARD_ROWS=400)
     assert relabel(rows).equals(whole)
 
 

@@ -15,7 +15,7 @@ from tig_data.files.read import find_tables, read_table
 from tig_data.files.table import Table
 from tig_data.files.write import ROW_GROUP
 from tig_data.game import Game, load_game
-from tig_data.labelling import settle
+from tig_data.labelling.settings import settle
 from tig_data.schema.base import FORMAT_VERSION
 from tig_data.schema.documents import BundleManifest, Filters, Labelling
 from tig_data.shards.matches import survey

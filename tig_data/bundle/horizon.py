@@ -3,14 +3,16 @@
 import polars as pl
 
 from tig_data.actions import NONE
-from tig_data.labelling import checked_rows, label_rows, one_clock, player_numbers
+from tig_data.labelling.clock import one_clock
+from tig_data.labelling.columns import checked_rows
+from tig_data.labelling.rule import label_rows
 from tig_data.schema.columns import frame_dtypes
 from tig_data.schema.documents import Labelling
 
 
 def detections_after(frames: pl.DataFrame, chosen: pl.Series, horizon_ms: int) -> pl.Series:
     """For each chosen row index, its player's detections from its time up to the horizon."""
-    moment, [horizon] = one_clock(player_numbers(frames), frames["time_ms"], horizon_ms)
+    moment, _, [horizon] = one_clock(frames, "time_ms", horizon_ms)
     found = pl.DataFrame({"moment": moment, "action": frames["action"]}).filter(pl.col("action") != NONE)
     found, start = found.unique().sort("moment", "action"), moment.gather(chosen)
     first, end = (found["moment"].search_sorted(start, "left"), found["moment"].search_sorted(start + horizon, "right"))

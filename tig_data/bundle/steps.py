@@ -9,7 +9,7 @@ from tig_data.bundle.sampling import Outcome, is_in_balance, sample
 from tig_data.errors import RowError
 from tig_data.files.table import Table
 from tig_data.game import load_game
-from tig_data.labelling import action_keys, check_ids, whole_numbers
+from tig_data.labelling.columns import action_keys, check_ids, whole_numbers
 from tig_data.schema.documents import Filters, Labelling
 from tig_data.shards.matches import keyed_by_match
 from tig_data.shards.pieces import KEY, Piece, Shelf, load

@@ -14,7 +14,7 @@ from tig_data.files.spans import Span, jobs_of, lines_before, text_spans
 from tig_data.files.table import Part, Table, match_names, title_of
 from tig_data.files.text import chunks, header_of, records, table_of
 from tig_data.privacy import shown
-from tig_data.schema.columns import frame_columns
+from tig_data.schema.frame import Frame
 from tig_data.shards.pieces import Piece, Shelf, scan
 from tig_data.shards.running import Run
 from tig_data.spelling import fold
@@ -30,8 +30,8 @@ class _Chunk(NamedTuple):
 
 def check_mapping(columns: Mapping[str, str]) -> None:
     """It maps our names to theirs."""
-    if unknown := next((name for name in columns if name not in frame_columns()), None):
-        hint = did_you_mean(unknown, {name: name for name in frame_columns()})
+    if unknown := next((name for name in columns if name not in Frame.model_fields), None):
+        hint = did_you_mean(unknown, {name: name for name in Frame.model_fields})
         raise TigError(f"--column takes OURS=THEIRS, and {shown(unknown)} is not one of our columns{hint}")
 
 

@@ -19,6 +19,7 @@ from tig_data.privacy import shown
 from tig_data.schema.columns import conform, dtype_of, frame_columns
 from tig_data.schema.decoding import decode_column
 from tig_data.schema.faults import Fault, column_faults
+from tig_data.schema.frame import Frame
 from tig_data.spelling import fold
 
 INDEX = "\0index"  # no user's column has this name
@@ -148,7 +149,7 @@ def match_names(present: Sequence[str], mapping: Mapping[str, str]) -> dict[str,
         return name if name in present else by_spelling.get(fold(name))
 
     mapped = {ours: found for ours, theirs in mapping.items() if (found := find(theirs))}
-    own = {ours: found for ours in frame_columns() if (found := find(ours)) and found not in mapped.values()}
+    own = {ours: found for ours in Frame.model_fields if (found := find(ours)) and found not in mapped.values()}
     return own | mapped
 
 

@@ -9,7 +9,8 @@ from tig_data.bundle.horizon import labels_from
 from tig_data.bundle.reading import Bundle, checksum_problem
 from tig_data.bundle.writing import Saved, check_bundle_output, save_file, write_bundle
 from tig_data.errors import TigError
-from tig_data.labelling import as_text, settle
+from tig_data.labelling.columns import as_text
+from tig_data.labelling.settings import settle
 from tig_data.priorities import Priorities
 from tig_data.relabelling.summary import RelabelSummary, Tally, summary, tally
 from tig_data.schema.documents import DataFile, Labelling

@@ -10,7 +10,9 @@ from tig_data.files.formats import PARQUET, SHEET
 from tig_data.files.inputs import PathLike, Paths, as_paths, suffix_of
 from tig_data.files.read import find_tables, read_table
 from tig_data.files.table import Table
-from tig_data.labelling import LABEL_COLUMNS, checked_rows, label_rows, needed_columns, settle
+from tig_data.labelling.columns import LABEL_COLUMNS, checked_rows, needed_columns
+from tig_data.labelling.rule import label_rows
+from tig_data.labelling.settings import settle
 from tig_data.priorities import Priorities
 from tig_data.relabelling.bundles import relabel_bundle
 from tig_data.relabelling.summary import RelabelSummary, Tally, summary, tally

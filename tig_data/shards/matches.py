@@ -8,7 +8,7 @@ import polars as pl
 
 from tig_data.errors import RowError
 from tig_data.files.table import Table
-from tig_data.labelling import only_game
+from tig_data.labelling.columns import only_game
 from tig_data.shards.pieces import KEY, SHARD_ROWS, Shelf
 from tig_data.shards.running import Run
 
@@ -24,7 +24,7 @@ class _Block(NamedTuple):
 
 
 def survey(run: Run, table: Table) -> Survey:
-    blocks = run.map("Reading", _survey_block, table.blocks(SHARD_ROWS))
+    blocks = run.map("Reading", _survey_block, table.blocks(4 * SHARD_ROWS))  # of two columns only
     games = [each for block in blocks for each in block.games]
     with table.naming_places():
         try:

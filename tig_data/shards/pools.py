@@ -1,14 +1,13 @@
 """Where jobs run: on this machine's threads or processes, or on a Dask cluster."""
 
-import gc
 import sys
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, CancelledError, Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
 
-from tig_data.commands import GC_THRESHOLD
 from tig_data.errors import TigError, require_extra
+from tig_data.tuning import tune_process
 
 CONNECT_S = 10
 IDLE_S = 20  # so that processes end by themselves if their parent is killed
@@ -38,8 +37,7 @@ def processes(count: int | None) -> Iterator[Submit]:
     pool = loky.ProcessPoolExecutor(
         count or loky.cpu_count(),
         timeout=IDLE_S,
-        initializer=gc.set_threshold,
-        initargs=(GC_THRESHOLD,),
+        initializer=tune_process,
         env={"POLARS_MAX_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"},
     )
     try:

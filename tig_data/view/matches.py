@@ -14,8 +14,9 @@ from tig_data.files.inputs import PathLike, Paths, as_paths
 from tig_data.files.read import find_tables, read_table
 from tig_data.files.table import Table
 from tig_data.game import Game, load_game
-from tig_data.labelling import action_keys, check_ids, only_game, relabel, whole_numbers
+from tig_data.labelling.columns import action_keys, check_ids, only_game, whole_numbers
 from tig_data.privacy import redacted, shown
+from tig_data.relabelling.in_memory import relabel
 from tig_data.schema.state import GameState
 from tig_data.shards.running import start_run
 from tig_data.sources import known_sources

@@ -1,0 +1,1 @@
+"""The relabelling rule, with its settings and the columns that it reads."""
