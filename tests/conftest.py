@@ -110,3 +110,13 @@ def real_server(tiny_model):
 def is_listening(port):
     with socket.socket() as probe:
         return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+@pytest.fixture
+def shrink(monkeypatch):
+    def set_sizes(**sizes):
+        for module in [module for name, module in sys.modules.items() if name.startswith("tig_data.")]:
+            for name in sizes.keys() & vars(module).keys():
+                monkeypatch.setattr(module, name, sizes[name])
+
+    return set_sizes

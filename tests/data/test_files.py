@@ -16,7 +16,7 @@ from support.commands import tigdata
 from support.rows import read_jsonl, row, write_jsonl
 
 from tig_data import GameState
-from tig_data.files.inputs import MAX_LINE_BYTES
+from tig_data.files.lines import MAX_LINE_BYTES
 
 ROWS = [
     {"match_id": "007", "player_id": "01", "time_ms": 0, "action": None},

@@ -21,16 +21,6 @@ from tig_data.shards.regrouping import nth_key, regroup
 from tig_data.shards.running import start_run
 
 
-@pytest.fixture
-def shrink(monkeypatch):
-    def set_sizes(**sizes):
-        for module in [module for name, module in sys.modules.items() if name.startswith("tig_data.")]:
-            for name in sizes.keys() & vars(module).keys():
-                monkeypatch.setattr(module, name, sizes[name])
-
-    return set_sizes
-
-
 def scattered(path):
     """Shuffled, and spread over three files."""
     Path("parts").mkdir()
@@ -75,7 +65,7 @@ def test_relabelling(frames, shrink, layout):
 
 def test_a_users_columns_survive_under_any_name(frames):
     rows = pl.read_parquet(frames).drop("state").sample(fraction=1, shuffle=True, seed=0)
-    rows = rows.with_columns(pl.lit(name).alias(name) for name in ("key", "index", "before", "bucket", "^.*$ "))
+    rows = rows.with_columns(pl.lit(name).alias(name) for name in ("key", "index", "before", "bucket", "^.*$"))
     rows.write_parquet("in.parquet")
     relabel_file("in.parquet", "out.parquet")
     assert pl.read_parquet("out.parquet").equals(relabel(rows))

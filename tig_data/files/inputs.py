@@ -13,8 +13,6 @@ from pathlib import Path
 
 from tig_data.errors import TigError
 
-MAX_LINE_BYTES = 4 * 2**20
-TOO_LONG = f"longer than the limit of {MAX_LINE_BYTES // 2**20} MiB"
 NOT_UTF8 = 'not UTF-8 text; save it as UTF-8 (in a spreadsheet, "CSV UTF-8")'
 
 PathLike = str | os.PathLike[str]
@@ -84,12 +82,3 @@ def read_bytes(path: Path, limit: int) -> bytes:
 def plain_yaml(text: str) -> str:
     """Tabs, no-break spaces and full-width colons are not YAML, but editors put them in."""
     return unicodedata.normalize("NFKC", text).expandtabs(2)
-
-
-def read_lines(path: Path) -> Iterator[bytes]:
-    """A text file's lines, with their endings."""
-    with open_bytes(path) as stream:
-        for number, line in enumerate(iter(lambda: stream.readline(MAX_LINE_BYTES + 1), b""), 1):
-            if len(line) > MAX_LINE_BYTES:
-                raise TigError(f"{path}, line {number}: {TOO_LONG}")
-            yield line

@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 import msgspec
 
 from tig_data.errors import TigError
-from tig_data.files.inputs import NOT_UTF8, open_bytes, read_bytes, read_lines, suffix_of
+from tig_data.files.inputs import NOT_UTF8, open_bytes, read_bytes, suffix_of
+from tig_data.files.lines import Line, read_lines
 
 MAX_NESTING = 128
 MAX_ARRAY_BYTES = 2**30
@@ -64,14 +65,14 @@ def json_records(path: Path) -> Iterator[Record]:
     return decode_records(json_texts(path), decode_json)
 
 
-def json_texts(path: Path) -> Iterable[tuple[int, bytes]]:
+def json_texts(path: Path) -> Iterable[Line]:
     """Each row's line and text."""
     if is_array(path):
         return _array_items(path)
     return [(1, read_bytes(path, MAX_ARRAY_BYTES))] if is_document(path) else enumerate(read_lines(path), 1)
 
 
-def decode_records(texts: Iterable[tuple[int, bytes]], decode: Callable[[bytes], Any]) -> Iterator[Record]:
+def decode_records(texts: Iterable[Line], decode: Callable[[bytes], Any]) -> Iterator[Record]:
     for line, text in texts:
         if not text or text.isspace():
             continue
@@ -84,7 +85,7 @@ def decode_records(texts: Iterable[tuple[int, bytes]], decode: Callable[[bytes],
             yield Record(line, text, values if is_object else None, "" if is_object else "not a JSON object")
 
 
-def _array_items(path: Path) -> Iterator[tuple[int, bytes]]:
+def _array_items(path: Path) -> Iterator[Line]:
     data = read_bytes(path, MAX_ARRAY_BYTES)
     try:
         items = [bytes(item) for item in msgspec.json.decode(data, type=list[msgspec.Raw])]

@@ -9,10 +9,11 @@ from tig_data.errors import TigError, did_you_mean
 from tig_data.files.formats import JSON, PARQUET, SHEET
 from tig_data.files.inputs import Paths, as_paths, find_files, suffix_of
 from tig_data.files.joining import concat
+from tig_data.files.lines import lines_before
 from tig_data.files.parquet import read_parquet
-from tig_data.files.spans import Span, jobs_of, lines_before, text_spans
+from tig_data.files.spans import Span, jobs_of, text_spans
 from tig_data.files.table import Part, Table, match_names, title_of
-from tig_data.files.text import chunks, header_of, records, table_of
+from tig_data.files.text import read_text
 from tig_data.privacy import shown
 from tig_data.schema.frame import Frame
 from tig_data.shards.pieces import Piece, Shelf, scan
@@ -68,13 +69,12 @@ def check_mapped(
 def _parse(shelf: Shelf, spans: list[Span], columns: Mapping[str, str]) -> list[_Chunk]:
     parsed = []
     for span in spans:
-        header = header_of(span.path, columns)
-        for chunk in chunks(records(span, header)):
-            if broken := next((record for record in chunk if record.values is None), None):
-                line = lines_before(span.path, span.start) + broken.line
-                raise TigError(f"{span.path}, line {line}: {broken.problem}")
-            table, lines = table_of(chunk, span, header, columns), [record.line for record in chunk]
-            brief = lines[0] if lines and lines[-1] - lines[0] == len(lines) - 1 else lines
+        for table, broken, _ in read_text(span, columns):
+            if broken:
+                line = lines_before(span.path, span.start) + broken[0].line
+                raise TigError(f"{span.path}, line {line}: {broken[0].problem}")
+            lines = table.parts[0].numbers
+            brief = lines[0] if lines and lines[-1] - lines[0] == len(lines) - 1 else list(lines)
             parsed.append(_Chunk(span.path, span.start, shelf.save(table.rows.collect()), brief, table.json_columns))
     return parsed
 

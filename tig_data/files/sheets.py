@@ -1,16 +1,20 @@
 """The rows of CSV and TSV files, as spreadsheets save them and people type them."""
 
 import csv
+import math
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Callable, Iterator
-from itertools import islice
+from itertools import chain, islice
+from operator import methodcaller
 from pathlib import Path
 from typing import NamedTuple
 
 from tig_data.errors import TigError
-from tig_data.files.inputs import MAX_LINE_BYTES, NOT_UTF8, read_lines
+from tig_data.files.inputs import NOT_UTF8
 from tig_data.files.json_records import Record
+from tig_data.files.lines import MAX_LINE_BYTES, Line, read_lines
 from tig_data.privacy import shown
 
 SEPARATORS = ",;\t|，"
@@ -26,12 +30,20 @@ class Header(NamedTuple):
     separator: str
     names: list[str]
 
+    @property
+    def columns(self) -> list[str]:
+        return [name or f"column_{number}" for number, name in enumerate(self.names, 1)]
+
+    @property
+    def is_padded(self) -> bool:
+        return f"{self.separator} " in self.text
+
 
 def find_header(path: Path, is_wanted: Callable[[str], bool]) -> Header:
     """The line and separator that show the most wanted names. This passes over titles and empty rows."""
     headers = [
         Header(number, line, separator, [name.strip() for name in cells])
-        for number, line in enumerate(islice(_text_lines(path), HEADER_WITHIN_LINES), 1)
+        for number, line in _decoded(path, islice(_lines(path), HEADER_WITHIN_LINES))
         for separator in SEPARATORS
         for cells in csv.reader([line[:100_000].rstrip("\r\n")], delimiter=separator, skipinitialspace=True)
         if any(cells)
@@ -39,26 +51,34 @@ def find_header(path: Path, is_wanted: Callable[[str], bool]) -> Header:
     if not headers:
         raise TigError(f"{path}: the file is empty")
     header = max(headers, key=lambda h: (sum(map(is_wanted, h.names)), sum(map(bool, h.names))))
-    if twice := next((name for name in header.names if name and header.names.count(name) > 1), None):
+    if twice := next((name for name, count in Counter(header.columns).items() if count > 1), None):
         raise TigError(f"{path}, line {header.line}: two columns are named {shown(twice)}")
     return header
 
 
 def sheet_records(path: Path, header: Header) -> Iterator[Record]:
     """The rows under a header. Values are text, and absent for empty cells."""
+    return parse_lines(path, header, lines_under(path, header))
+
+
+def lines_under(path: Path, header: Header) -> Iterator[Line]:
+    return islice(_lines(path), header.line, None)
+
+
+def parse_lines(path: Path, header: Header, lines: Iterator[Line], count: float = math.inf) -> Iterator[Record]:
+    """The rows that start in the first `count` lines."""
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_BYTES))
-    taken: list[str] = []
+    taken: list[tuple[int, str]] = []
 
     def remembered() -> Iterator[str]:
-        for line in islice(_text_lines(path), header.line, None):
+        for line in _decoded(path, lines):
             taken.append(line)
-            yield line
+            yield line[1]
 
-    names = [name or f"column_{number}" for number, name in enumerate(header.names, 1)]
-    padded = f"{header.separator} " in header.text
+    names, padded = header.columns, header.is_padded
     reader = csv.reader(remembered(), delimiter=header.separator, skipinitialspace=padded, strict=not padded)
-    while True:
-        line, cells, problem = header.line + reader.line_num + 1, [], ""
+    while reader.line_num < count:
+        cells, problem = [], ""
         try:
             cells = next(reader)
         except StopIteration:
@@ -67,7 +87,7 @@ def sheet_records(path: Path, header: Header) -> Iterator[Record]:
             problem = f"broken CSV row ({error}); check its quotation marks"
         if any(cell.strip() for cell in cells[len(names) :]):
             problem = f"{len(cells)} cells under a header of {len(names)}; quote text that holds a separator"
-        text = "".join(taken).encode()
+        line, text = taken[0][0], "".join([text for _, text in taken]).encode()
         taken.clear()
         if problem:
             yield Record(line, text, None, problem)
@@ -94,11 +114,14 @@ def parse_truth(cell: str) -> bool | str:
     return _TRUTHS.get(cell.lower(), cell)
 
 
-def _text_lines(path: Path) -> Iterator[str]:
+def _lines(path: Path) -> Iterator[Line]:
     # Splitting again serves files whose lines end in a bare carriage return.
-    lines = (line for chunk in read_lines(path) for line in chunk.splitlines(keepends=True))
-    for number, line in enumerate(lines, 1):
+    return enumerate(chain.from_iterable(map(methodcaller("splitlines", True), read_lines(path))), 1)
+
+
+def _decoded(path: Path, lines: Iterator[Line]) -> Iterator[tuple[int, str]]:
+    for number, line in lines:
         try:
-            yield line.decode()
+            yield number, line.decode()
         except UnicodeDecodeError:
             raise TigError(f"{path}, line {number}: {NOT_UTF8}") from None

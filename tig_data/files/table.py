@@ -14,7 +14,7 @@ import polars.selectors as cs
 
 from tig_data.errors import RowError, TigError
 from tig_data.files.formats import unit_of
-from tig_data.files.spans import lines_before
+from tig_data.files.lines import lines_before
 from tig_data.privacy import shown
 from tig_data.schema.columns import conform, dtype_of, frame_columns
 from tig_data.schema.decoding import decode_column

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import polars as pl
+import polars.selectors as cs
 
 from tig_data.errors import TigError
 from tig_data.files.formats import JSON, NOTES_KEY, PARQUET, SHEET
@@ -72,7 +73,7 @@ def write_parquet(
 def _json(rows: pl.LazyFrame, json_columns: Collection[str], as_array: bool) -> Iterator[str]:
     members = [
         pl.lit(json.dumps(name, ensure_ascii=False) + ":")
-        + (pl.col(name) if name in json_columns else json_text(name)).fill_null("null")
+        + (cs.by_name(name).as_expr() if name in json_columns else json_text(name)).fill_null("null")
         for name in rows.collect_schema()
     ]
     lines = rows.select(pl.lit("{") + pl.concat_str(members, separator=",") + pl.lit("}"))
@@ -88,7 +89,8 @@ def _sheet(rows: pl.LazyFrame, path: Path, json_columns: Collection[str], from_s
     schema = rows.collect_schema()
     if nested := next((name for name, dtype in schema.items() if dtype.is_nested()), None):
         raise TigError(f"{path}: CSV cannot hold the nested column '{nested}'; write .parquet or .jsonl")
-    rows = rows.with_columns(pl.coalesce(pl.col(name).str.json_path_match("$"), name) for name in json_columns)
+    texts = (cs.by_name(name).as_expr() for name in json_columns)
+    rows = rows.with_columns(pl.coalesce(text.str.json_path_match("$"), text) for text in texts)
     separator = "\t" if suffix_of(path) == ".tsv" else ","
     yield pl.DataFrame(schema=schema).write_csv(separator=separator)
     for batch in rows.collect_batches():

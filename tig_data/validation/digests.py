@@ -16,7 +16,7 @@ import xxhash
 
 from tig_data.files.json_records import decode_json
 from tig_data.files.table import match_names
-from tig_data.files.text import compact, decode_row
+from tig_data.files.text import ASIDE, compact, decode_row
 from tig_data.schema.screens import STOPPED, screen
 from tig_data.schema.state import Lane, Team, Tier
 from tig_data.validation.leaks import state_leaks
@@ -29,7 +29,6 @@ _PARTS: dict[str, tuple[str | None, ...]] = {
 TOWERS = list(product(*_PARTS.values()))
 COLUMNS = pl.Schema({"state": pl.UInt64, "clock_ms": pl.Int64, "standing": pl.Int64, "fallen": pl.Int64})
 NO_DIGEST = (None,) * len(COLUMNS)
-DIGEST = "\ud800"  # a key that no file can hold
 MAX_LEARNED_KEYS = 100
 
 _BITS = {tower: 2**number for number, tower in enumerate(TOWERS)}
@@ -92,7 +91,7 @@ def column_digests(states: pl.Series) -> pl.DataFrame:
 
 
 class DigestingDecoder:
-    """Decodes rows as `decode_row` does, except that a faultless state comes as its digest, under DIGEST.
+    """Decodes rows as `decode_row` does, except that a faultless state comes as its digest, under ASIDE.
 
     It learns the keys from the rows that it meets, so that one pass of msgspec can both decode and check the rest.
     """
@@ -122,7 +121,7 @@ class DigestingDecoder:
         if (state := row[self._state or ""]) is not None:
             if any(state_leaks(0, state)):
                 return None
-            row[self._state or ""], row[DIGEST] = None, digest(state)
+            row[self._state or ""], row[ASIDE] = None, digest(state)
         return row
 
     def _learn(self, row: dict[str, Any]) -> None:

@@ -8,9 +8,10 @@ from pathlib import Path
 
 from tig_data.files.formats import PARQUET, unit_of
 from tig_data.files.inputs import suffix_of
+from tig_data.files.lines import lines_before
 from tig_data.files.parquet import read_parquet
 from tig_data.files.read import check_mapped
-from tig_data.files.spans import Span, jobs_of, lines_before, text_spans
+from tig_data.files.spans import Span, jobs_of, text_spans
 from tig_data.files.table import missing_columns, title_of
 from tig_data.schema.columns import frame_columns
 from tig_data.schema.documents import BundleManifest

@@ -17,20 +17,11 @@ from tig_data.files.joining import concat
 from tig_data.files.parquet import read_parquet
 from tig_data.files.spans import Span
 from tig_data.files.table import Table, json_text
-from tig_data.files.text import chunks, header_of, records, table_of
+from tig_data.files.text import read_text
 from tig_data.privacy import is_account_field
 from tig_data.schema.publish import json_schema
 from tig_data.shards.pieces import KEY, Piece, Shelf
-from tig_data.validation.digests import (
-    COLUMNS,
-    DIGEST,
-    NO_DIGEST,
-    Digest,
-    DigestingDecoder,
-    column_digests,
-    digest,
-    state_type,
-)
+from tig_data.validation.digests import COLUMNS, NO_DIGEST, Digest, DigestingDecoder, column_digests, digest, state_type
 from tig_data.validation.leaks import Hit, account_hits, column_leaks, schema_hit, state_leaks
 
 SPAN_NUMBERS = 2**36  # a row's index is its span's number times this, plus its line or row
@@ -77,11 +68,9 @@ def _read(
         table = read_parquet(span.path, columns)
         yield table.slice(span.start, span.stop or table.height), []
         return
-    header = header_of(span.path, columns)
-    for chunk in chunks(records(span, header, DigestingDecoder(columns))):
-        broken += [Hit(first + record.line, "unreadable", "", record.problem) for record in chunk if record.problem]
-        digests = [record.values.pop(DIGEST, NO_DIGEST) for record in chunk if record.values is not None]
-        yield table_of(chunk, span, header, columns), digests
+    for chunk in read_text(span, columns, DigestingDecoder(columns)):
+        broken += [Hit(first + record.line, "unreadable", "", record.problem) for record in chunk.broken]
+        yield chunk.table, [known or NO_DIGEST for known in chunk.aside]
 
 
 def _check(shelf: Shelf, table: Table, indices: pl.Series, digests: list[Digest], options: Options) -> Block:

@@ -8,12 +8,12 @@ import polars as pl
 
 from tig_data.files.formats import JSON, PARQUET
 from tig_data.files.inputs import suffix_of
-from tig_data.files.json_records import is_array
+from tig_data.files.json_records import is_array, json_texts
 from tig_data.files.outputs import new_folder
 from tig_data.files.parquet import read_parquet
-from tig_data.files.spans import Span
+from tig_data.files.sheets import sheet_records
 from tig_data.files.table import INDEX
-from tig_data.files.text import header_of, records
+from tig_data.files.text import header_of
 from tig_data.files.write import write_table
 from tig_data.validation.frames import Rejected
 
@@ -54,7 +54,9 @@ def _sort_text(source: Path, numbers: set[int] | None, columns: Mapping[str, str
     with good.open("wb") as good_file, bad.open("wb") as bad_file:
         for file in (good_file, bad_file):
             file.write(start)
-        for line, text, *_ in records(Span(source, 1), header, decode=len):  # only the texts are needed
+        for line, text, *_ in sheet_records(source, header) if header else json_texts(source):
+            if not text.strip():
+                continue
             file = bad_file if numbers is None or line in numbers else good_file
             if as_array:
                 file.write(b",\n" * (file.tell() > len(start)) + text)

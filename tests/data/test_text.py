@@ -1,0 +1,96 @@
+"""The fast readers of tidy text give what Python's own `csv` and `json` give."""
+
+import csv
+import io
+import json
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from support.rows import read_jsonl, row, write_jsonl
+
+from tig_data import TigError, relabel_file, validate
+from tig_data.files.spans import Span
+from tig_data.files.text import read_text
+
+CELLS = st.sampled_from(["", "a", "x^", "\ufeffa", "NA", " ", "007", "#", "é"]) | st.text('a,"\n\r \0', max_size=3)
+NAMES = ["a", "^.*$", "*"]
+
+
+def read(name):
+    """Each row under its line, and the broken lines."""
+    rows, broken = {}, []
+    for table, faults, _ in read_text(Span(Path(name), 1), {}):
+        for line, own in zip(table.parts[0].numbers, table.rows.collect().to_dicts(), strict=True):
+            rows[line] = {k: json.loads(v) if k in table.json_columns else v for k, v in own.items() if v is not None}
+        broken += [record.line for record in faults]
+    return rows, broken
+
+
+@settings(max_examples=300)
+@given(
+    rows=st.lists(st.lists(CELLS, min_size=3, max_size=3), max_size=6),
+    quoting=st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
+    separator=st.sampled_from(",;\t|"),
+    chunk_rows=st.integers(1, 6),
+)
+def test_a_sheet_keeps_its_cells_and_lines_in_chunks_of_any_size(shrink, rows, quoting, separator, chunk_rows):
+    text, expected = io.StringIO(), {}
+    writer = csv.writer(text, delimiter=separator, quoting=quoting)
+    writer.writerow(["match_id", *NAMES])
+    for cells in rows:
+        if "".join(cells).strip():
+            line = len(text.getvalue().encode().splitlines()) + 1
+            expected[line] = {name: cell for name, cell in zip(NAMES, cells, strict=True) if cell}
+        writer.writerow(["", *cells])
+    Path("in.csv").write_text(text.getvalue(), newline="")
+    shrink(CHUNK_ROWS=chunk_rows)
+    assert read("in.csv") == (expected, [])
+
+
+@pytest.mark.parametrize("first", ["x^", "\ufeffa"])
+def test_a_chunk_may_start_like_a_file(first):
+    Path("in.csv").write_text(f"note,match_id\n{first},m\n")
+    assert read("in.csv") == ({2: {"note": first, "match_id": "m"}}, [])
+
+
+@pytest.mark.parametrize("line", ["m,1,2", 'm,"1"2', 'm,"1'])
+def test_a_broken_row_among_tidy_ones_is_found(line):
+    Path("in.csv").write_text(f"match_id,note\nm,1\n{line}\n")
+    assert read("in.csv") == ({2: {"match_id": "m", "note": "1"}}, [3])
+
+
+def test_a_column_without_a_name_is_kept_only_if_it_has_a_cell():
+    Path("in.csv").write_text("match_id,,,time_ms\nm,,x,1\n")
+    [(table, _, _)] = read_text(Span(Path("in.csv"), 1), {})
+    assert table.rows.collect().to_dicts() == [{"match_id": "m", "column_3": "x", "time_ms": 1}]
+    Path("in.csv").write_text("match_id,,column_2\nm,x,y\n")
+    with pytest.raises(TigError, match="two columns are named 'column_2'"):
+        read("in.csv")
+
+
+SCALARS = st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False, allow_infinity=False) | st.text("a1")
+OBJECTS = st.dictionaries(st.sampled_from(NAMES), SCALARS | st.just([1]), min_size=1)
+
+
+@settings(max_examples=200)
+@given(
+    st.lists(st.dictionaries(st.sampled_from(NAMES), SCALARS | st.just([1]), min_size=1), max_size=6), st.integers(1, 6)
+)
+def test_json_keeps_its_values_in_chunks_of_any_size(shrink, rows, chunk_rows):
+    Path("in.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    shrink(CHUNK_ROWS=chunk_rows)
+    expected = {line: {k: v for k, v in row.items() if v is not None} for line, row in enumerate(rows, 1)}
+    assert read("in.jsonl") == (expected, [])
+
+
+@pytest.mark.parametrize("middle", ["m.csv", "m.jsonl", "m.parquet"])
+@pytest.mark.parametrize("values", [["x", "y"], ["x", 1]])
+def test_column_names_are_not_patterns(middle, values):
+    rows = [row(second, state=None) | dict.fromkeys(NAMES, value) for second, value in enumerate(values)]
+    relabel_file(write_jsonl(Path("in.jsonl"), rows), middle)
+    assert validate(middle).valid
+    relabel_file(middle, "out.jsonl")
+    written = [[str(each[name]) for name in NAMES] for each in read_jsonl(Path("out.jsonl"))]
+    assert written == [[str(value)] * len(NAMES) for value in values]
