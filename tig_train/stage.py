@@ -18,6 +18,7 @@ from tig_data.bundle.reading import open_bundle
 from tig_data.errors import TigError, did_you_mean
 from tig_data.files.inputs import PathLike
 from tig_data.files.outputs import new_file
+from tig_data.files.table import rows_at
 from tig_data.privacy import shown
 from tig_train.card import Trained, write_card
 from tig_train.folders import claim, last_checkpoint
@@ -78,9 +79,7 @@ class Stage:
         # Each stage draws other rows. Beyond the split's size, it is gone through again.
         start = self.args.seed * 10_000 + 5000 * (self.name == "grpo")
         seeds = range(start, start + wanted // height + 1)
-        order = pl.concat(pl.int_range(height, eager=True).shuffle(seed) for seed in seeds).head(wanted).cast(pl.UInt32)
-        taken = rows.with_row_index().filter(pl.col("index").is_in(order.implode())).collect(engine="streaming")
-        return taken[taken["index"].search_sorted(order)].drop("index")
+        return rows_at(rows, pl.concat(pl.int_range(height, eager=True).shuffle(seed) for seed in seeds).head(wanted))
 
     def train(self, trainer: Any, method: str) -> Trained:
         """Train from the last whole checkpoint, and save the model with its card."""

@@ -107,8 +107,7 @@ class Table:
 
     def take(self, indices: pl.Series) -> "Table":
         """Only these rows, in memory. Its places are still those of the whole table."""
-        rows = self.rows.with_row_index(INDEX).filter(pl.col(INDEX).is_in(indices.cast(pl.UInt32).implode()))
-        return replace(self, rows=rows.drop(INDEX).collect().lazy())
+        return replace(self, rows=rows_at(self.rows, indices).lazy())
 
     def faults(self, column: str) -> Iterator[tuple[int, Fault]]:
         """How one of our columns breaks the schema, by row index."""
@@ -129,6 +128,14 @@ class Table:
         if theirs not in self.json_columns:
             return conform(value, dtype, target).alias(column)
         return value.map_batches(partial(decode_column, dtype=target), target, is_elementwise=True).alias(column)
+
+
+def rows_at(rows: pl.LazyFrame, indices: pl.Series) -> pl.DataFrame:
+    """In the order of the indices, which may repeat. The other rows are never all in memory."""
+    indices = indices.cast(pl.UInt32)
+    taken = rows.with_row_index(INDEX).filter(pl.col(INDEX).is_in(indices.implode())).collect(engine="streaming")
+    is_in_order = taken[INDEX].equals(indices)
+    return (taken if is_in_order else taken[taken[INDEX].search_sorted(indices)]).drop(INDEX)
 
 
 def title_of(files: Sequence[Path]) -> str:

@@ -17,7 +17,8 @@ from tig_data.files.outputs import check_file, new_file
 from tig_data.files.table import json_text
 from tig_data.schema.base import FORMAT_VERSION
 
-ROW_GROUP = 25_000  # rows with states are wide, and a reader holds a few groups at a time
+ROW_GROUP = 10_000  # rows with states are wide, and a reader holds a few groups at a time
+FLAT_ROW_GROUP = 250_000
 FORMULA = r"^\s*(=.|@.*\(|[+-].*[(|!])"
 
 
@@ -66,7 +67,7 @@ def write_parquet(
     metadata = pl.read_parquet_metadata(sample) | {NOTES_KEY: json.dumps(notes)}
     is_wide = any(dtype.is_nested() for dtype in schema.dtypes())
     rows.sink_parquet(
-        path, compression_level=1, metadata=metadata, row_group_size=ROW_GROUP if is_wide else 10 * ROW_GROUP
+        path, compression_level=1, metadata=metadata, row_group_size=ROW_GROUP if is_wide else FLAT_ROW_GROUP
     )
 
 
@@ -78,7 +79,7 @@ def _json(rows: pl.LazyFrame, json_columns: Collection[str], as_array: bool) -> 
     ]
     lines = rows.select(pl.lit("{") + pl.concat_str(members, separator=",") + pl.lit("}"))
     separator, before = (",\n", "[\n") if as_array else ("\n", "")
-    for batch in lines.collect_batches(chunk_size=ROW_GROUP // 5):
+    for batch in lines.collect_batches(chunk_size=ROW_GROUP // 2):
         if batch.height:
             yield before + batch.to_series().str.join(separator).item()
             before = separator

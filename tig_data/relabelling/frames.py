@@ -1,6 +1,7 @@
 """Relabel files of frames, shard by shard."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import polars as pl
@@ -47,13 +48,19 @@ def relabel_file(
         game, cuts = survey(run, table)
         settings = settle("paper" if priorities is None else priorities, fill, overwrite, game)
         table.require(*needed_columns(settings))
-        if cuts:
-            labels, tallies = zip(*run.map("Labelling", _label_block, table.slices(cuts), settings), strict=True)
-        else:
-            labels, tallies = _label_scattered(run, table, settings)
+        labels, tallies = label_table(run, table, cuts, settings)
         states = _typed_states(run, table) if is_folder(output) or suffix_of(output) in PARQUET else []
-        _write(run, table, [stacked(labels), *states], output, settings)
+        _write(run, table, [labels, *states], output, settings)
     return summary(settings, tallies)
+
+
+def label_table(run: Run, table: Table, cuts: list[int] | None, settings: Labelling) -> tuple[Table, Sequence[Tally]]:
+    """The label columns, row for row. `cuts` are the survey's."""
+    if cuts:
+        labels, tallies = zip(*run.map("Labelling", _label_block, table.slices(cuts), settings), strict=True)
+    else:
+        labels, tallies = _label_scattered(run, table, settings)
+    return replace(stacked(labels), names={"label": "label"}), tallies
 
 
 def _label_block(shelf: Shelf, block: Table, settings: Labelling) -> tuple[Piece, Tally]:
