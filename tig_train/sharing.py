@@ -75,7 +75,7 @@ class Continuations(DynamicLayer):
         return int(self.prompts[0].shape[2]) + super().get_seq_length()
 
     def attend(self, query: Tensor, key: Tensor, value: Tensor, mask: Tensor | None) -> Tensor:
-        """For one new token a row, whose query is scaled."""
+        """The query is scaled."""
         (rows, heads, _, size), (keys, values) = key.shape, self.prompts
         groups, _, length, _ = keys.shape
 
@@ -84,11 +84,13 @@ class Continuations(DynamicLayer):
             product = by_group.flatten(2, 3) @ prompt
             return product.view(*by_group.shape[:4], -1).transpose(1, 2).flatten(0, 1)
 
-        query = query.reshape(rows, heads, -1, size)
+        tokens, query = query.shape[2], query.reshape(rows, heads, -1, size)
         scores = torch.cat([times_prompt(query, keys.mT), query @ key.mT], dim=-1)
-        scores = scores if mask is None else scores.masked_fill(~mask, -math.inf)
+        if mask is not None:
+            scores = scores.masked_fill(~mask.tile(query.shape[2] // tokens, 1), torch.finfo(scores.dtype).min)
         weights = scores.softmax(-1, torch.float32).to(value.dtype)
-        return (times_prompt(weights[..., :length], values) + weights[..., length:] @ value).reshape(rows, 1, -1, size)
+        attended = times_prompt(weights[..., :length], values) + weights[..., length:] @ value
+        return attended.reshape(rows, -1, tokens, size).transpose(1, 2)
 
 
 def share_prefixes(model: Any) -> None:

@@ -101,7 +101,8 @@ def test_grpo_samples_and_gradients_equal_stock(architecture, lora, checkpointin
 
 @pytest.mark.parametrize("architecture", ["llama", "qwen3"])
 @pytest.mark.parametrize("order", ["0", "000", "0011", "000011", "0110"])
-def test_generation_equals_stock_however_prompts_repeat(architecture, order):
+@pytest.mark.parametrize("chunk", [None, 3])
+def test_generation_equals_stock_however_prompts_repeat(architecture, order, chunk):
     folder = save_tiny_model("model", architecture)
     tokenizer, ours, stock = AutoTokenizer.from_pretrained(folder), load(folder), load(folder)
     share_prefixes(ours)
@@ -110,9 +111,20 @@ def test_generation_equals_stock_however_prompts_repeat(architecture, order):
     for model in (ours, stock):
         torch.manual_seed(0)
         options = {"do_sample": True, "max_new_tokens": 5, "output_logits": True, "return_dict_in_generate": True}
+        options["prefill_chunk_size"] = chunk
         outputs.append(model.generate(batch["input_ids"], attention_mask=batch["attention_mask"], **options))
     assert isinstance(outputs[0].past_key_values.layers[0], Continuations)
     assert torch.allclose(*(torch.stack(output.logits) for output in outputs), atol=1e-5)
+
+
+def test_generation_in_half_precision_is_as_exact_as_stock(tiny_model):
+    batch = AutoTokenizer.from_pretrained(tiny_model)(PROMPTS[:1] * 2, return_tensors="pt")
+    models = [load(tiny_model).to(dtype) for dtype in (torch.bfloat16, torch.bfloat16, torch.float32)]
+    share_prefixes(models[0])
+    options = {"max_new_tokens": 8, "output_logits": True, "return_dict_in_generate": True}
+    options["prefix_allowed_tokens_fn"] = lambda *_: [50]
+    ours, stock, exact = (torch.stack(model.generate(batch["input_ids"], **options).logits) for model in models)
+    assert (ours - exact).abs().mean() < 1.5 * (stock - exact).abs().mean()
 
 
 @pytest.mark.parametrize("micro_batch", [2, 4, 8])

@@ -138,6 +138,11 @@ def test_grpo_stops_when_nothing_can_be_learned(quick, warm, tiny_model, bundle,
         grpo(quick, bundle.folder, "grpo", model=model, patience=8, validation_items=0, **options)
 
 
+def test_what_trl_refuses_is_explained(quick, tiny_model, bundle):
+    with pytest.raises(TigError, match=r"TRL refuses this set-up: .*reward weights"):
+        grpo(quick, bundle.folder, "grpo", model=tiny_model, reward_weights=[1.0, 2.0])
+
+
 @pytest.mark.parametrize("stage", STAGES)
 def test_two_processes_train_as_one(quick, warm, bundle, stage):
     """GRPO's processes sample apart, so there only the rows and the first step's validation can agree."""

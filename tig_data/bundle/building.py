@@ -13,6 +13,7 @@ from tig_data.errors import TigError
 from tig_data.files.inputs import PathLike, Paths
 from tig_data.files.read import find_tables, read_table
 from tig_data.files.table import Table
+from tig_data.files.write import WIDE_GROUP
 from tig_data.game import Game, load_game
 from tig_data.labelling.settings import settle
 from tig_data.schema.base import FORMAT_VERSION
@@ -84,7 +85,7 @@ def make_bundle(
 def _flat_rows(run: Run, table: Table, game: Game, filters: Filters) -> list[Piece]:
     is_json = table.names["state"] in table.json_columns
     blocks = run.map(
-        "Checking", check_block, table.blocks(WIDE_ROWS), game.key, filters, kind="python" if is_json else "polars"
+        "Checking", check_block, table.blocks(2 * WIDE_GROUP), game.key, filters, kind="python" if is_json else "polars"
     )
     if not any(block.living for block in blocks):
         raise TigError(f"{table}: no row has a state with a living main player")

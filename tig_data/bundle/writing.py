@@ -10,12 +10,12 @@ import polars as pl
 from tig_data.bundle.card import card
 from tig_data.bundle.reading import MANIFEST, Bundle, bundle_folder, checksum, open_bundle
 from tig_data.files.outputs import check_folder, check_output, new_folder
-from tig_data.files.write import ROW_GROUP
 from tig_data.schema.documents import BundleManifest, DataFile, Split
 from tig_data.schema.publish import MODELS, write_schemas
 from tig_data.shards.pieces import Shelf
 
 ROWS_PER_FILE = 250_000
+ROW_GROUP = 10_000
 
 
 class Saved(NamedTuple):

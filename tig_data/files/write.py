@@ -4,6 +4,7 @@ import gzip
 import io
 import json
 from collections.abc import Collection, Iterable, Iterator
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -17,8 +18,10 @@ from tig_data.files.outputs import check_file, new_file
 from tig_data.files.table import json_text
 from tig_data.schema.base import FORMAT_VERSION
 
-ROW_GROUP = 10_000  # rows with states are wide, and a reader holds a few groups at a time
-FLAT_ROW_GROUP = 250_000
+# Rows with states are wide, and a reader holds a few groups at a time. With smaller ones, the writer's notes pile up.
+WIDE_GROUP = 25_000
+FLAT_GROUP = 250_000
+WIDE_BATCH = 2500  # Polars limits its queues by batches, so these decide how many groups wait in memory
 FORMULA = r"^\s*(=.|@.*\(|[+-].*[(|!])"
 
 
@@ -66,9 +69,10 @@ def write_parquet(
     sample.seek(0)
     metadata = pl.read_parquet_metadata(sample) | {NOTES_KEY: json.dumps(notes)}
     is_wide = any(dtype.is_nested() for dtype in schema.dtypes())
-    rows.sink_parquet(
-        path, compression_level=1, metadata=metadata, row_group_size=ROW_GROUP if is_wide else FLAT_ROW_GROUP
-    )
+    with pl.Config(streaming_chunk_size=WIDE_BATCH) if is_wide else nullcontext():
+        rows.sink_parquet(
+            path, compression_level=1, metadata=metadata, row_group_size=WIDE_GROUP if is_wide else FLAT_GROUP
+        )
 
 
 def _json(rows: pl.LazyFrame, json_columns: Collection[str], as_array: bool) -> Iterator[str]:
@@ -79,7 +83,7 @@ def _json(rows: pl.LazyFrame, json_columns: Collection[str], as_array: bool) -> 
     ]
     lines = rows.select(pl.lit("{") + pl.concat_str(members, separator=",") + pl.lit("}"))
     separator, before = (",\n", "[\n") if as_array else ("\n", "")
-    for batch in lines.collect_batches(chunk_size=ROW_GROUP // 2):
+    for batch in lines.collect_batches(chunk_size=2 * WIDE_BATCH):
         if batch.height:
             yield before + batch.to_series().str.join(separator).item()
             before = separator
