@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 import polars as pl
 
@@ -18,6 +19,7 @@ class Piece:
     size: int
     rows: int
     keys: tuple[int, int] | None  # the lowest and the highest
+    is_stream: bool = False
 
 
 class Shelf:
@@ -32,20 +34,20 @@ class Shelf:
         return self._draft / f"{self._files}.part", self._final / f"{self._files}.part"
 
     def save(self, rows: pl.DataFrame) -> Piece:
-        return self.save_all([rows])[0]
+        draft, final = self.reserve()
+        batch = _WIDE_BATCH if any(dtype.is_nested() for dtype in rows.dtypes) else None
+        with draft.open("wb", buffering=0) as file:
+            rows.write_ipc(file, compression=_compression(rows), record_batch_size=batch)
+            return Piece(str(final), 0, file.tell(), rows.height, _keys(rows))
 
     def save_all(self, frames: Iterable[pl.DataFrame]) -> list[Piece]:
-        """In one file, because shared file systems are slow with many."""
+        """In one file, because shared file systems are slow with many. As streams, which cost less to open."""
         (draft, final), pieces = self.reserve(), []
         with draft.open("wb", buffering=0) as file:
             for rows in frames:
-                keys = rows.select(low=pl.min(KEY), high=pl.max(KEY)).row(0) if _has_keys(rows) else None
-                # Numbers alone are small, and compressing them would cost more than computing them did.
-                is_plain = all(dtype.is_numeric() or dtype == pl.Enum for dtype in rows.dtypes)
-                batch = _WIDE_BATCH if any(dtype.is_nested() for dtype in rows.dtypes) else None
                 offset = file.tell()
-                rows.write_ipc(file, compression="uncompressed" if is_plain else "lz4", record_batch_size=batch)
-                pieces.append(Piece(str(final), offset, file.tell() - offset, rows.height, keys))
+                rows.write_ipc_stream(file, compression=_compression(rows))
+                pieces.append(Piece(str(final), offset, file.tell() - offset, rows.height, _keys(rows), is_stream=True))
         return pieces
 
 
@@ -54,7 +56,8 @@ def load(pieces: Iterable[Piece]) -> pl.DataFrame:
     for piece in pieces:
         with Path(piece.path).open("rb") as file:
             file.seek(piece.offset)
-            frames.append(pl.read_ipc(file.read(piece.size)))
+            data = file.read(piece.size)
+        frames.append(pl.read_ipc_stream(data) if piece.is_stream else pl.read_ipc(data))
     return pl.concat(frames)
 
 
@@ -80,5 +83,12 @@ def batched(pieces: Iterable[Piece], max_rows: int) -> Iterator[list[Piece]]:
         yield batch
 
 
-def _has_keys(rows: pl.DataFrame) -> bool:
-    return rows.height > 0 and rows.schema.get(KEY) == pl.UInt64
+def _compression(rows: pl.DataFrame) -> Literal["uncompressed", "lz4"]:
+    """Numbers alone are small, and compressing them would cost more than computing them did."""
+    return "uncompressed" if all(dtype.is_numeric() or dtype == pl.Enum for dtype in rows.dtypes) else "lz4"
+
+
+def _keys(rows: pl.DataFrame) -> tuple[int, int] | None:
+    if not rows.height or rows.schema.get(KEY) != pl.UInt64:
+        return None
+    return rows[KEY].min(), rows[KEY].max()  # type: ignore[return-value]
