@@ -15,6 +15,7 @@ from tig_data import load_priorities
 from tig_data.actions import KEYS
 
 FLAT_ROWS = 20_000_000
+TEXT_ROWS = 5_000_000
 STATE_ROWS = 200_000
 SAMPLE = 200  # jsonschema is timed on one row in this many
 PEERS = (sys.executable, Path(__file__).with_name("peers.py").absolute())
@@ -32,6 +33,11 @@ def importing(matches, repeats):
     yield "import the matches", ours, "a loop of `json.load`", peer, 1
 
 
+def check_labels():
+    if not pl.read_parquet("ours.parquet").equals(pl.read_parquet("theirs.parquet")):
+        sys.exit("DuckDB's labels differ from ours")
+
+
 def relabelling(repeats):
     flat = pl.read_parquet("frames.parquet", columns=["match_id", "player_id", "time_ms", "action", "game"])
     copies = (flat.with_columns(pl.col("match_id") + f"-{n}") for n in range(math.ceil(FLAT_ROWS / flat.height)))
@@ -46,10 +52,19 @@ def relabelling(repeats):
         [*PEERS, "duckdb_relabel", "flat.parquet", "theirs.parquet", settings],
         [*PEERS, "polars_copy", "flat.parquet", "copy.parquet"],
     )
-    if not pl.read_parquet("ours.parquet").equals(pl.read_parquet("theirs.parquet")):
-        sys.exit("DuckDB's labels differ from ours")
+    check_labels()
     yield f"relabel {FLAT_ROWS:,} flat rows", ours, "DuckDB windows", duckdb, 4
     yield "the same", ours, "copying with Polars", copy, None
+    some = pl.read_parquet("flat.parquet", n_rows=TEXT_ROWS)
+    for form, name, write in (("CSV", "flat.csv", some.write_csv), ("JSON Lines", "flat.jsonl", some.write_ndjson)):
+        write(name)
+        ours, duckdb = race(
+            repeats,
+            [TIGDATA, "relabel", name, "-o", "ours.parquet"],
+            [*PEERS, "duckdb_relabel", name, "theirs.parquet", settings],
+        )
+        check_labels()
+        yield f"relabel {TEXT_ROWS:,} flat rows from {form}", ours, "DuckDB windows", duckdb, 2
     ours, copy = race(
         repeats,
         [TIGDATA, "relabel", "frames.parquet", "-o", "labelled.parquet"],

@@ -11,7 +11,7 @@ RELABEL = """
 COPY (
     WITH ranked AS (
         SELECT *, enum_code(action::actions)::BIGINT AS id, $ranks[id + 1]::BIGINT AS rank
-        FROM read_parquet($source, file_row_number = true)
+        FROM {rows}
     ), windows AS (
         SELECT *,
             min(time_ms * 4096 + rank * 64 + id) OVER (own RANGE BETWEEN CURRENT ROW AND $fill FOLLOWING) AS earliest,
@@ -27,6 +27,11 @@ COPY (
     ) ORDER BY file_row_number
 ) TO $output
 """
+ROWS = {
+    ".parquet": "read_parquet($source, file_row_number = true)",
+    ".csv": "(SELECT *, row_number() OVER () AS file_row_number FROM read_csv($source, types = {player_id: 'TEXT'}))",
+    ".jsonl": "(SELECT *, row_number() OVER () AS file_row_number FROM read_ndjson($source))",
+}
 
 
 def duckdb_relabel(source, output, settings):
@@ -34,7 +39,7 @@ def duckdb_relabel(source, output, settings):
 
     settings = json.loads(settings)
     duckdb.execute(f"CREATE TYPE actions AS ENUM {tuple(settings['keys'])}")
-    duckdb.execute(RELABEL, {"source": source, "output": output, **settings})
+    duckdb.execute(RELABEL.format(rows=ROWS[Path(source).suffix]), {"source": source, "output": output, **settings})
 
 
 def polars_copy(source, output):

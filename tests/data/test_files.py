@@ -1,5 +1,6 @@
 """The one reader and writer, as `tigdata relabel` uses them."""
 
+import codecs
 import gzip
 import json
 import resource
@@ -117,13 +118,14 @@ def test_foreign_column_names():
         ("in.jsonl", LINES.encode() + b'{"match_id": ', "line 5: broken JSON"),
         ("in.jsonl", b'{"a":' + b"[" * 100_000, "nested deeper than the limit"),
         ("in.jsonl", b"x" * (MAX_LINE_BYTES + 1), "line 1: longer than the limit"),
+        ("in.csv", codecs.BOM_UTF8 + SHEET.encode() * 20 + b"x" * MAX_LINE_BYTES + b"\n", "line 101: longer than"),
         ("in.jsonl.gz", gzip.compress(LINES.encode())[:-12], "damaged gzip"),
         ("in.parquet", b"PAR1 not really", "not a readable Parquet file"),
         ("in.csv", b"", "empty"),
         ("in.jsonl", b"", "no rows"),
         ("in.xlsx", b"PK", "unknown format"),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_an_unreadable_file_gets_its_cause(name, data, message):
     Path(name).write_bytes(data)

@@ -30,22 +30,22 @@ def read(name):
 
 @settings(max_examples=300)
 @given(
-    rows=st.lists(st.lists(CELLS, min_size=3, max_size=3), max_size=6),
+    rows=st.lists(st.none() | st.lists(CELLS, min_size=3, max_size=3), max_size=6),
     quoting=st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
     separator=st.sampled_from(",;\t|"),
-    chunk_rows=st.integers(1, 6),
+    size=st.integers(1, 40),
 )
-def test_a_sheet_keeps_its_cells_and_lines_in_chunks_of_any_size(shrink, rows, quoting, separator, chunk_rows):
+def test_a_sheet_keeps_its_cells_and_lines_in_chunks_of_any_size(shrink, rows, quoting, separator, size):
     text, expected = io.StringIO(), {}
     writer = csv.writer(text, delimiter=separator, quoting=quoting)
     writer.writerow(["match_id", *NAMES])
     for cells in rows:
-        if "".join(cells).strip():
+        if "".join(cells or "").strip():
             line = len(text.getvalue().encode().splitlines()) + 1
             expected[line] = {name: cell for name, cell in zip(NAMES, cells, strict=True) if cell}
-        writer.writerow(["", *cells])
+        writer.writerow(["", *cells] if cells else [])
     Path("in.csv").write_text(text.getvalue(), newline="")
-    shrink(CHUNK_ROWS=chunk_rows)
+    shrink(BLOCK_BYTES=size, CHUNK_ROWS=size)
     assert read("in.csv") == (expected, [])
 
 
@@ -63,7 +63,7 @@ def test_a_broken_row_among_tidy_ones_is_found(line):
 
 def test_a_column_without_a_name_is_kept_only_if_it_has_a_cell():
     Path("in.csv").write_text("match_id,,,time_ms\nm,,x,1\n")
-    [(table, _, _)] = read_text(Span(Path("in.csv"), 1), {})
+    table = next(read_text(Span(Path("in.csv"), 1), {})).table
     assert table.rows.collect().to_dicts() == [{"match_id": "m", "column_3": "x", "time_ms": 1}]
     Path("in.csv").write_text("match_id,,column_2\nm,x,y\n")
     with pytest.raises(TigError, match="two columns are named 'column_2'"):

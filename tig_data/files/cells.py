@@ -1,6 +1,6 @@
 """A sheet's cells as columns of text, a chunk of rows at a time."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
@@ -8,8 +8,8 @@ from typing import NamedTuple
 import polars as pl
 
 from tig_data.files.json_records import Record
-from tig_data.files.lines import Line, chunks
-from tig_data.files.sheets import Header, lines_under, parse_lines
+from tig_data.files.lines import chunks
+from tig_data.files.sheets import Header, blocks_under, parse_blocks
 
 
 class Cells(NamedTuple):
@@ -19,40 +19,48 @@ class Cells(NamedTuple):
 
 
 def sheet_cells(path: Path, header: Header) -> Iterator[Cells]:
-    """A column without a name is there only if it has a cell."""
-    lines = lines_under(path, header)
-    for chunk in chunks(lines):
-        # A quoted cell may run on past the chunk's last line.
-        cells = _tidy(chunk, header) or _any(parse_lines(path, header, chain(chunk, lines), len(chunk)), header)
-        kept = (column for column in cells.rows if column.name in header.names or column.count())
-        yield cells._replace(rows=pl.DataFrame(list(kept)))
+    """At least one chunk. Polars is far faster than `csv` but passes over faults, so it reads only the tidy start."""
+    blocks, first_line = blocks_under(path, header), header.line + 1
+    for block in blocks:
+        if (rows := _read_tidy(block, header)) is None:
+            blocks = chain([block], blocks)
+            break
+        yield _without_blanks(rows, first_line, header)
+        first_line += rows.height
+    for records in chunks(parse_blocks(path, header, blocks, first_line)):
+        whole = {record.line: record.values for record in records if record.values is not None}
+        columns = (pl.Series(name, [row.get(name) for row in whole.values()], pl.String) for name in header.columns)
+        if records or first_line == header.line + 1:
+            yield Cells(_named_or_used(columns, header), list(whole), [record for record in records if record.problem])
 
 
-def _tidy(chunk: list[Line], header: Header) -> Cells | None:
-    """Polars is far faster than `csv`, but passes over faults. So it reads only chunks that are sure to have none."""
-    if not chunk or header.is_padded or not header.separator.isascii():
+def _read_tidy(block: bytes, header: Header) -> pl.DataFrame | None:
+    """A row for each line, if each is empty or has all its cells, rightly quoted."""
+    if header.is_padded or not header.separator.isascii():
         return None
     separator, width = pl.escape_regex(header.separator), len(header.names)
     cell = rf'(?:[^"\r\n{separator}]*|"(?:[^"\r\n]|"")*")'
-    row = rf"{cell}(?:{separator}{cell}){{{width - 1}}}"
-    text = b"".join([text for _, text in chunk])
+    line = rf"(?:{cell}(?:{separator}{cell}){{{width - 1}}})?"
+    # A row goes first, as Polars would take some first bytes for a mark of encoding or compression.
+    first, schema = f"{header.separator.join('-' * width)}\n".encode(), dict.fromkeys(header.columns, pl.String)
     try:
-        if not pl.Series([text]).cast(pl.String).str.contains(rf"\A(?:{row}\r?\n)*(?:{row})?\z").item():
+        if not pl.Series([block]).cast(pl.String).str.contains(rf"\A(?:{line}\r?\n)*{line}\z").item():
             return None
-        # A row goes first, as Polars would take some first bytes for a mark of encoding or compression.
-        first, schema = f"{header.separator.join('-' * width)}\n".encode(), dict.fromkeys(header.columns, pl.String)
-        rows = pl.read_csv(first + text, has_header=False, separator=header.separator, schema=schema)[1:]
+        return pl.read_csv(first + block, has_header=False, separator=header.separator, schema=schema)[1:]
     except pl.exceptions.PolarsError:
         return None
-    rows = pl.DataFrame([column.set((column == "").fill_null(False), None) for column in rows])
-    is_filled = rows.select(pl.any_horizontal(pl.all().str.contains(r"\S")).fill_null(False)).to_series()
-    is_whole = rows.height == len(chunk) and is_filled.all()
-    return Cells(rows, range(chunk[0][0], chunk[-1][0] + 1), []) if is_whole else None
 
 
-def _any(parsed: Iterator[Record], header: Header) -> Cells:
-    records = list(parsed)
-    rows = [record.values for record in records if record.values is not None]
-    columns = [pl.Series(name, [row.get(name) for row in rows], pl.String) for name in header.columns]
-    lines = [record.line for record in records if record.values is not None]
-    return Cells(pl.DataFrame(columns), lines, [record for record in records if record.problem])
+def _without_blanks(rows: pl.DataFrame, first_line: int, header: Header) -> Cells:
+    blank = pl.int_range(rows.height, eager=True)
+    for column in rows:
+        blank = blank.filter(~column.gather(blank).str.contains(r"\S").fill_null(False))
+    lines: Sequence[int] = range(first_line, first_line + rows.height)
+    if len(blank):
+        kept = (~pl.int_range(rows.height, eager=True).is_in(blank.implode())).arg_true()
+        rows, lines = rows[kept], (kept.cast(pl.Int64) + first_line).to_list()
+    return Cells(_named_or_used((column.set(column.eq_missing(""), None) for column in rows), header), lines, [])
+
+
+def _named_or_used(columns: Iterable[pl.Series], header: Header) -> pl.DataFrame:
+    return pl.DataFrame([column for column in columns if column.name in header.names or column.count()])

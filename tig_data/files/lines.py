@@ -1,11 +1,13 @@
 """A text file's lines. Python touches them a block at a time, which matters where they are short."""
 
 import io
+import math
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import chain, islice
 from operator import itemgetter
 from pathlib import Path
+from typing import Any, TypeVar
 
 from tig_data.errors import TigError
 from tig_data.files.inputs import open_bytes
@@ -13,19 +15,35 @@ from tig_data.files.inputs import open_bytes
 MAX_LINE_BYTES = 4 * 2**20
 SPAN_BYTES = 32 * 2**20
 CHUNK_ROWS = 100_000
-_BLOCK_BYTES = 2**18
+_CACHED_BYTES = 2**18  # fit in the processor's cache
 
 Line = tuple[int, bytes]  # its number, and its text with its ending
+Numbered = TypeVar("Numbered", bound=tuple[Any, ...])  # starts as a Line does
 
 
-def read_lines(path: Path, start: int = 0, stop: int | None = None) -> Iterator[bytes]:
-    """Those that follow each newline from byte `start` up to `stop`. From byte 0, the first line too."""
-    return chain.from_iterable(_blocks(path, start, 2**63 if stop is None else stop))
+def read_lines(path: Path, start: int = 0, stop: float = math.inf) -> Iterator[bytes]:
+    return chain.from_iterable(map(io.BytesIO, read_blocks(path, _CACHED_BYTES, start, stop)))
 
 
-def chunks(lines: Iterator[Line]) -> Iterator[list[Line]]:
-    """At least one, if only an empty one. No line is read ahead."""
-    chunk, size, is_first = list[Line](), 0, True
+def read_blocks(path: Path, size: int, start: int = 0, stop: float = math.inf) -> Iterator[bytes]:
+    """The whole lines that follow each newline from byte `start` up to `stop`. From byte 0, the first line too."""
+    with open_bytes(path) as stream:
+        if start:
+            stream.seek(start)
+            stream.readline(MAX_LINE_BYTES + 1)
+        while (left := stop - stream.tell()) >= 0:
+            block = stream.read(int(min(left, size, MAX_LINE_BYTES))) + stream.readline(MAX_LINE_BYTES + 1)
+            if not block:
+                return
+            if len(block) - block.rfind(b"\n", 0, -1) - 1 > MAX_LINE_BYTES:
+                line = _line_at(path, stream.tell() - 1)
+                raise TigError(f"{path}, line {line}: longer than the limit of {MAX_LINE_BYTES // 2**20} MiB")
+            yield block
+
+
+def chunks(lines: Iterator[Numbered]) -> Iterator[list[Numbered]]:
+    """At least one, if only an empty one."""
+    chunk, size, is_first = list[Numbered](), 0, True
     while some := list(islice(lines, min(32, CHUNK_ROWS))):
         chunk += some
         size += sum(map(len, map(itemgetter(1), some)))
@@ -42,21 +60,10 @@ def lines_before(path: Path, start: int) -> int:
     return sum(_newlines(path.absolute(), at, changed) for at in range(0, start, SPAN_BYTES)) + bool(start)
 
 
-def _blocks(path: Path, start: int, stop: int) -> Iterator[list[bytes]]:
+def _line_at(path: Path, position: int) -> int:
     with open_bytes(path) as stream:
-        if start:
-            stream.seek(start)
-            stream.readline(MAX_LINE_BYTES + 1)
-        count = 0
-        while (left := stop - stream.tell()) >= 0:
-            block = stream.read(min(left, _BLOCK_BYTES)) + stream.readline(MAX_LINE_BYTES + 1)
-            if not (lines := io.BytesIO(block).readlines()):
-                return
-            count += len(lines)
-            if len(lines[-1]) > MAX_LINE_BYTES:
-                line = lines_before(path, start) + count
-                raise TigError(f"{path}, line {line}: longer than the limit of {MAX_LINE_BYTES // 2**20} MiB")
-            yield lines
+        blocks = iter(lambda: stream.read(min(position - stream.tell(), _CACHED_BYTES)), b"")
+        return 1 + sum(block.count(b"\n") for block in blocks)
 
 
 @lru_cache(maxsize=2**16)

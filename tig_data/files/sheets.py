@@ -1,24 +1,23 @@
 """The rows of CSV and TSV files, as spreadsheets save them and people type them."""
 
 import csv
-import math
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterator
-from itertools import chain, islice
-from operator import methodcaller
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 from tig_data.errors import TigError
 from tig_data.files.inputs import NOT_UTF8
 from tig_data.files.json_records import Record
-from tig_data.files.lines import MAX_LINE_BYTES, Line, read_lines
+from tig_data.files.lines import MAX_LINE_BYTES, read_blocks, read_lines
 from tig_data.privacy import shown
 
 SEPARATORS = ",;\t|，"
 HEADER_WITHIN_LINES = 50
+BLOCK_BYTES = 4 * 2**20
 MISSING = frozenset(["", "na", "n/a", "#n/a", "nan", "null", "\\n"])
 
 _TRUTHS = dict.fromkeys(["true", "yes", "1", "1.0"], True) | dict.fromkeys(["false", "no", "0", "0.0"], False)
@@ -26,6 +25,7 @@ _TRUTHS = dict.fromkeys(["true", "yes", "1", "1.0"], True) | dict.fromkeys(["fal
 
 class Header(NamedTuple):
     line: int
+    end: int  # the bytes up to here
     text: str
     separator: str
     names: list[str]
@@ -41,9 +41,10 @@ class Header(NamedTuple):
 
 def find_header(path: Path, is_wanted: Callable[[str], bool]) -> Header:
     """The line and separator that show the most wanted names. This passes over titles and empty rows."""
+    top = list(islice(_lines(read_lines(path)), HEADER_WITHIN_LINES))
     headers = [
-        Header(number, line, separator, [name.strip() for name in cells])
-        for number, line in _decoded(path, islice(_lines(path), HEADER_WITHIN_LINES))
+        Header(number, sum(map(len, top[:number])), line, separator, [name.strip() for name in cells])
+        for number, line in enumerate(_decoded(path, top, 1), 1)
         for separator in SEPARATORS
         for cells in csv.reader([line[:100_000].rstrip("\r\n")], delimiter=separator, skipinitialspace=True)
         if any(cells)
@@ -58,27 +59,30 @@ def find_header(path: Path, is_wanted: Callable[[str], bool]) -> Header:
 
 def sheet_records(path: Path, header: Header) -> Iterator[Record]:
     """The rows under a header. Values are text, and absent for empty cells."""
-    return parse_lines(path, header, lines_under(path, header))
+    return parse_blocks(path, header, blocks_under(path, header), header.line + 1)
 
 
-def lines_under(path: Path, header: Header) -> Iterator[Line]:
-    return islice(_lines(path), header.line, None)
+def blocks_under(path: Path, header: Header) -> Iterator[bytes]:
+    above = header.end
+    for block in read_blocks(path, BLOCK_BYTES):
+        if len(block) > above:
+            yield block[above:]
+        above = max(above - len(block), 0)
 
 
-def parse_lines(path: Path, header: Header, lines: Iterator[Line], count: float = math.inf) -> Iterator[Record]:
-    """The rows that start in the first `count` lines."""
+def parse_blocks(path: Path, header: Header, blocks: Iterable[bytes], first_line: int) -> Iterator[Record]:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_BYTES))
-    taken: list[tuple[int, str]] = []
+    taken: list[str] = []
 
     def remembered() -> Iterator[str]:
-        for line in _decoded(path, lines):
+        for line in _decoded(path, _lines(blocks), first_line):
             taken.append(line)
-            yield line[1]
+            yield line
 
     names, padded = header.columns, header.is_padded
     reader = csv.reader(remembered(), delimiter=header.separator, skipinitialspace=padded, strict=not padded)
-    while reader.line_num < count:
-        cells, problem = [], ""
+    while True:
+        line, cells, problem = first_line + reader.line_num, [], ""
         try:
             cells = next(reader)
         except StopIteration:
@@ -87,7 +91,7 @@ def parse_lines(path: Path, header: Header, lines: Iterator[Line], count: float 
             problem = f"broken CSV row ({error}); check its quotation marks"
         if any(cell.strip() for cell in cells[len(names) :]):
             problem = f"{len(cells)} cells under a header of {len(names)}; quote text that holds a separator"
-        line, text = taken[0][0], "".join([text for _, text in taken]).encode()
+        text = "".join(taken).encode()
         taken.clear()
         if problem:
             yield Record(line, text, None, problem)
@@ -114,14 +118,14 @@ def parse_truth(cell: str) -> bool | str:
     return _TRUTHS.get(cell.lower(), cell)
 
 
-def _lines(path: Path) -> Iterator[Line]:
-    # Splitting again serves files whose lines end in a bare carriage return.
-    return enumerate(chain.from_iterable(map(methodcaller("splitlines", True), read_lines(path))), 1)
+def _lines(blocks: Iterable[bytes]) -> Iterator[bytes]:
+    """They may end in a bare carriage return too."""
+    return (line for block in blocks for line in block.splitlines(keepends=True))
 
 
-def _decoded(path: Path, lines: Iterator[Line]) -> Iterator[tuple[int, str]]:
-    for number, line in lines:
+def _decoded(path: Path, lines: Iterable[bytes], first_line: int) -> Iterator[str]:
+    for number, line in enumerate(lines, first_line):
         try:
-            yield number, line.decode()
+            yield line.decode()
         except UnicodeDecodeError:
             raise TigError(f"{path}, line {number}: {NOT_UTF8}") from None
