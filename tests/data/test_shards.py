@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 from support.commands import tigdata
 from support.rows import row, state, write_jsonl
 
-from tig_data import TigError, Workers, make_bundle, relabel, relabel_file, simulate_bundle, validate
+from tig_data import TigError, Workers, make_bundle, relabel, relabel_file, simulate_bundle, validate, write_view
 from tig_data.shards.pieces import KEY, Piece, Shelf, height, load
 from tig_data.shards.regrouping import nth_key, regroup
 from tig_data.shards.running import start_run
@@ -88,6 +88,15 @@ def test_a_folder_holds_what_a_file_would(frames, shrink, form):
     assert sorted(path.name for path in Path("out").iterdir()) == [f"part-0000{n}.parquet" for n in range(3)]
     assert pl.read_parquet("out").equals(relabel(rows))
     assert "would be lost" in tigdata("relabel", f"in.{form}", "-o", "out", status=1).stderr
+
+
+@pytest.mark.parametrize("has_labels", [False, True])
+def test_viewing(frames, labelled, shrink, has_labels):
+    rows = scattered(labelled if has_labels else frames)
+    write_view("parts", "whole.html", matches=2)
+    shrink(SHARD_ROWS=rows.height // 7)
+    write_view("parts", "cut.html", matches=2)
+    assert Path("cut.html").read_bytes() == Path("whole.html").read_bytes()
 
 
 def test_bundling(labelled, bundle, shrink):
