@@ -20,6 +20,8 @@ from tig_data.shards.pieces import KEY, Piece, Shelf, height, load
 from tig_data.shards.regrouping import nth_key, regroup
 from tig_data.shards.running import start_run
 
+HOARD = []
+
 
 def scattered(path):
     """Shuffled, and spread over three files."""
@@ -217,3 +219,16 @@ def die(shelf: Shelf, job: int) -> int:
 def test_a_killed_process_is_explained():
     with pytest.raises(TigError, match="a worker was killed"), start_run(Workers(2)) as run:
         run.map("Dying", die, [1, 2], kind="python")
+
+
+def grow(shelf: Shelf, job: int) -> int:
+    HOARD.append(b"x" * 2**24)
+    time.sleep(1.1)  # loky looks at a worker's memory once a second
+    return os.getpid()
+
+
+def test_a_replaced_process_is_no_cause_for_alarm(monkeypatch, recwarn):
+    monkeypatch.setenv("LOKY_MAX_MEMORY_LEAK_SIZE", "1")
+    with start_run(Workers(2)) as run:
+        assert len(set(run.map("Growing", grow, range(6), kind="python"))) > 2
+    assert not recwarn.list

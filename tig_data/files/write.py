@@ -4,7 +4,7 @@ import gzip
 import io
 import json
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +21,7 @@ from tig_data.schema.base import FORMAT_VERSION
 # Rows with states are wide, and a reader holds a few groups at a time. With smaller ones, the writer's notes pile up.
 WIDE_GROUP = 25_000
 FLAT_GROUP = 250_000
-WIDE_BATCH = 2500  # Polars limits its queues by batches, so these decide how many groups wait in memory
+WIDE_BATCH = 2500
 FORMULA = r"^\s*(=.|@.*\(|[+-].*[(|!])"
 
 
@@ -50,7 +50,11 @@ def write_table(
             chunks = _sheet(rows, path, json_columns, from_sheets)
         else:
             chunks = _json(rows, json_columns, as_array=suffix_of(path) == ".json")
-        with gzip.open(temporary, "wb", 3) if path.suffix.lower() == ".gz" else temporary.open("wb") as stream:
+        is_zipped = path.suffix.lower() == ".gz"
+        with (
+            gzip.open(temporary, "wb", 3) if is_zipped else temporary.open("wb") as stream,
+            _batches(rows, json_columns),
+        ):
             for chunk in chunks:
                 stream.write(chunk.encode())
 
@@ -68,11 +72,18 @@ def write_parquet(
     pl.DataFrame(schema=schema).write_parquet(sample)
     sample.seek(0)
     metadata = pl.read_parquet_metadata(sample) | {NOTES_KEY: json.dumps(notes)}
-    is_wide = any(dtype.is_nested() for dtype in schema.dtypes())
-    with pl.Config(streaming_chunk_size=WIDE_BATCH) if is_wide else nullcontext():
-        rows.sink_parquet(
-            path, compression_level=1, metadata=metadata, row_group_size=WIDE_GROUP if is_wide else FLAT_GROUP
-        )
+    group = WIDE_GROUP if _is_wide(rows, json_columns) else FLAT_GROUP
+    with _batches(rows, json_columns):
+        rows.sink_parquet(path, compression_level=1, metadata=metadata, row_group_size=group)
+
+
+def _is_wide(rows: pl.LazyFrame, json_columns: Collection[str]) -> bool:
+    return bool(json_columns) or any(dtype.is_nested() for dtype in rows.collect_schema().dtypes())
+
+
+def _batches(rows: pl.LazyFrame, json_columns: Collection[str]) -> AbstractContextManager[object]:
+    """Polars limits its queues by batches, so short ones keep few wide rows waiting in memory."""
+    return pl.Config(streaming_chunk_size=WIDE_BATCH) if _is_wide(rows, json_columns) else nullcontext()
 
 
 def _json(rows: pl.LazyFrame, json_columns: Collection[str], as_array: bool) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """Where jobs run: on this machine's threads or processes, or on a Dask cluster."""
 
 import sys
+import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, CancelledError, Future, ThreadPoolExecutor
 from contextlib import contextmanager
@@ -41,7 +42,9 @@ def processes(count: int | None) -> Iterator[Submit]:
         env={"POLARS_MAX_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"},
     )
     try:
-        yield pool.submit
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "A worker", module="loky")  # replacing an idle or grown one loses nothing
+            yield pool.submit
     except BrokenExecutor:
         raise WorkersLostError("a worker was killed; if memory ran out, use fewer --workers") from None
     finally:
