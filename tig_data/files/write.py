@@ -20,8 +20,9 @@ from tig_data.schema.base import FORMAT_VERSION
 
 # Rows with states are wide, and a reader holds a few groups at a time. With smaller ones, the writer's notes pile up.
 WIDE_GROUP = 25_000
-FLAT_GROUP = 250_000
 WIDE_BATCH = 2500
+WIDE_FILE: dict[str, Any] = {"row_group_size": WIDE_GROUP, "compression": "zstd", "compression_level": 1}
+FLAT_FILE: dict[str, Any] = {"row_group_size": 250_000, "compression": "snappy"}  # a fifth larger, and faster
 FORMULA = r"^\s*(=.|@.*\(|[+-].*[(|!])"
 
 
@@ -72,9 +73,8 @@ def write_parquet(
     pl.DataFrame(schema=schema).write_parquet(sample)
     sample.seek(0)
     metadata = pl.read_parquet_metadata(sample) | {NOTES_KEY: json.dumps(notes)}
-    group = WIDE_GROUP if _is_wide(rows, json_columns) else FLAT_GROUP
     with _batches(rows, json_columns):
-        rows.sink_parquet(path, compression_level=1, metadata=metadata, row_group_size=group)
+        rows.sink_parquet(path, metadata=metadata, **WIDE_FILE if _is_wide(rows, json_columns) else FLAT_FILE)
 
 
 def _is_wide(rows: pl.LazyFrame, json_columns: Collection[str]) -> bool:

@@ -38,25 +38,27 @@ class Tally(NamedTuple):
     """A shard's part of the summary."""
 
     by_source: dict[str, int]
-    before: dict[str, int]
+    before: dict[str, int]  # in any spelling
     after: dict[str, int]
 
 
 def tally(before: pl.Series, labels: pl.DataFrame) -> Tally:
-    earlier: Counter[str] = Counter()
-    for spelling, count in _counts(before.drop_nulls()).items():
-        if key := find_action(spelling):
-            earlier[key] += count
-    return Tally(_counts(labels["label_source"]), dict(earlier), _counts(labels["label"]))
+    return Tally(_counts(labels["label_source"]), _counts(before.drop_nulls()), _counts(labels["label"]))
 
 
 def _counts(column: pl.Series) -> dict[str, int]:
-    if not isinstance(column.dtype, pl.Enum):
-        return dict(column.value_counts().iter_rows())
+    if not isinstance(dtype := column.dtype, pl.Enum):
+        return {str(value): count for value, count in column.value_counts().iter_rows()}
     counts = np.bincount(column.to_physical().to_numpy()).tolist()
-    return {name: count for name, count in zip(column.dtype.categories, counts, strict=False) if count}
+    return {name: count for name, count in zip(dtype.categories.to_list(), counts, strict=False) if count}
 
 
 def summary(settings: Labelling, tallies: Sequence[Tally]) -> RelabelSummary:
-    totals = (sum(map(Counter, counts), Counter[str]()) for counts in zip(Tally({}, {}, {}), *tallies, strict=True))
-    return RelabelSummary(settings, *map(dict, totals))
+    by_source, spelled, after = (
+        sum(map(Counter, own), Counter[str]()) for own in zip(Tally({}, {}, {}), *tallies, strict=True)
+    )
+    before: Counter[str] = Counter()
+    for spelling, count in spelled.items():
+        if key := find_action(spelling):
+            before[key] += count
+    return RelabelSummary(settings, dict(by_source), dict(before), dict(after))
