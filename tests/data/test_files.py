@@ -119,13 +119,14 @@ def test_foreign_column_names():
         ("in.jsonl", b'{"a":' + b"[" * 100_000, "nested deeper than the limit"),
         ("in.jsonl", b"x" * (MAX_LINE_BYTES + 1), "line 1: longer than the limit"),
         ("in.csv", codecs.BOM_UTF8 + SHEET.encode() * 20 + b"x" * MAX_LINE_BYTES + b"\n", "line 101: longer than"),
+        ("in.csv", b"m,1,0,lord\r" * (MAX_LINE_BYTES // 10), "bare carriage return"),
         ("in.jsonl.gz", gzip.compress(LINES.encode())[:-12], "damaged gzip"),
         ("in.parquet", b"PAR1 not really", "not a readable Parquet file"),
         ("in.csv", b"", "empty"),
         ("in.jsonl", b"", "no rows"),
         ("in.xlsx", b"PK", "unknown format"),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_an_unreadable_file_gets_its_cause(name, data, message):
     Path(name).write_bytes(data)

@@ -1,3 +1,4 @@
+from datetime import date
 from pathlib import Path
 
 import polars as pl
@@ -6,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.commands import tigdata
 
-from tig_data import ACTIONS, TigError, load_priorities, relabel
+from tig_data import ACTIONS, TigError, load_priorities, relabel, relabel_file
 
 IDS = {action.key: action.id for action in ACTIONS}
 SOME = ["lord", "tyrant", "mid_tower", "top_hero", "mid_minions", "recall"]
@@ -38,8 +39,10 @@ def naive_label(row, rows, priorities, fill, overwrite):
     levels=st.fixed_dictionaries(dict.fromkeys(SOME, st.integers(-1, 2))),
     fill=st.integers(0, 30),
     overwrite=st.integers(0, 30),
+    gap=st.sampled_from([0, 0, 2**63 - 26]),
 )
-def test_agrees_with_a_naive_reference(rows, levels, fill, overwrite):
+def test_agrees_with_a_naive_reference(rows, levels, fill, overwrite, gap):
+    rows = [(match, player, time + (gap if time > 12 else -gap), action) for match, player, time, action in rows]
     schema = {"match_id": pl.String, "player_id": pl.Int8, "time_ms": pl.Int64, "action": pl.String}
     frames, priorities = pl.DataFrame(rows, schema, orient="row"), load_priorities() | levels
     labelled = relabel(frames, priorities, f"{fill}ms", f"{overwrite}ms")
@@ -79,14 +82,23 @@ def test_actions_come_by_id_or_name_and_stay_as_written():
     assert labelled["action"].to_list() == written
 
 
+@pytest.mark.parametrize("dtype", [pl.Int64, pl.UInt8, pl.Float64, pl.String])
+def test_a_file_may_give_actions_by_id(dtype):
+    table([IDS["recall"], None, IDS["lord"]]).cast({"action": dtype}).write_parquet("in.parquet")
+    relabel_file("in.parquet", "out.parquet", fill="0s", overwrite="0s")
+    assert pl.read_parquet("out.parquet")["label"].to_list() == ["recall", "none", "lord"]
+
+
+@pytest.mark.parametrize("value", [99, -1, True, 1.5, [1], date(2026, 1, 1)])
+def test_other_values_are_no_actions(value):
+    table([value]).write_parquet("in.parquet")
+    with pytest.raises(TigError, match=r"in\.parquet, row 1: .*action"):
+        relabel_file("in.parquet", "out.parquet")
+
+
 def test_relabelling_again_replaces_the_labels():
     once = relabel(table(EXAMPLE), "paper", "3s", "2s")
     assert relabel(once, "paper", "1s", "0s").equals(relabel(table(EXAMPLE), "paper", "1s", "0s"))
-
-
-def test_times_at_the_end_of_the_integer_range():
-    frames = table([None, "lord", "recall"], time_ms=[2**62, 2**62 + 5, 0], player_id=[1, 1, 2])
-    assert relabel(frames)["label"].to_list() == ["lord", "lord", "recall"]
 
 
 def test_the_command_ends_with_a_summary():

@@ -10,7 +10,7 @@ import msgspec
 
 from tig_data.errors import TigError
 from tig_data.files.inputs import NOT_UTF8, open_bytes, read_bytes, suffix_of
-from tig_data.files.lines import Line, read_lines
+from tig_data.files.lines import BARE_RETURNS, Line, read_lines
 
 MAX_NESTING = 128
 MAX_ARRAY_BYTES = 2**30
@@ -19,7 +19,7 @@ TOO_DEEP = f"nested deeper than the limit of {MAX_NESTING} levels"
 _NOT_BRACKETS = re.compile(rb'"(?:[^"\\]++|\\.)*+"?|[^"\[\]{}]++', re.DOTALL)
 _HINTS = {
     rb"NaN|Infinity": "JSON has no NaN or Infinity: write null",
-    rb"\}\r\{": "the lines end in a bare carriage return: save the file with LF or CRLF",
+    rb"\}\r\{": BARE_RETURNS,
     rb"^```": "remove the Markdown fence",
     rb"^(//|#)": "JSON has no comments",
 }

@@ -13,6 +13,7 @@ from tig_data.errors import TigError
 from tig_data.files.inputs import open_bytes
 
 MAX_LINE_BYTES = 4 * 2**20
+BARE_RETURNS = "the lines end in a bare carriage return: save the file with LF or CRLF"
 SPAN_BYTES = 32 * 2**20
 CHUNK_ROWS = 100_000
 _CACHED_BYTES = 2**18  # fit in the processor's cache
@@ -36,8 +37,9 @@ def read_blocks(path: Path, size: int, start: int = 0, stop: float = math.inf) -
             if not block:
                 return
             if len(block) - block.rfind(b"\n", 0, -1) - 1 > MAX_LINE_BYTES:
+                hint = f" ({BARE_RETURNS})" * (b"\r" in block[-MAX_LINE_BYTES:-2])
                 line = _line_at(path, stream.tell() - 1)
-                raise TigError(f"{path}, line {line}: longer than the limit of {MAX_LINE_BYTES // 2**20} MiB")
+                raise TigError(f"{path}, line {line}: longer than the limit of {MAX_LINE_BYTES // 2**20} MiB{hint}")
             yield block
 
 

@@ -93,13 +93,14 @@ class Table:
         if problem := missing_columns(columns, self.names, self.rows.collect_schema().names()):
             raise TigError(f"{self}: {problem}")
 
-    def plain(self, *columns: str) -> pl.DataFrame:
+    def plain(self, *columns: str, **dtypes: pl.DataType) -> pl.DataFrame:
         """Those of our flat columns that are there, under our names, with JSON text as plain text."""
         wanted = {ours: self.names[ours] for ours in columns if ours in self.names}
-        return self.rows.select(
+        rows = self.rows.select(
             (pl.col(theirs).str.json_path_match("$") if theirs in self.json_columns else pl.col(theirs)).alias(ours)
             for ours, theirs in wanted.items()
-        ).collect()
+        )
+        return rows.cast(pl.Schema(dtypes)).collect()
 
     def in_memory(self) -> "Table":
         """So that several questions cost one reading."""

@@ -11,7 +11,7 @@ from tig_data.files.formats import PARQUET, SHEET
 from tig_data.files.inputs import PathLike, Paths, as_paths, suffix_of
 from tig_data.files.read import find_tables, read_table
 from tig_data.files.table import Table
-from tig_data.labelling.columns import LABEL_COLUMNS, checked_rows, needed_columns
+from tig_data.labelling.columns import ACTION, LABEL_COLUMNS, checked_rows, needed_columns
 from tig_data.labelling.rule import label_rows
 from tig_data.labelling.settings import settle
 from tig_data.priorities import Priorities
@@ -86,7 +86,10 @@ def _label_shard(shelf: Shelf, pieces: list[Piece], settings: Labelling) -> tupl
 
 
 def _needed(block: Table, settings: Labelling) -> pl.DataFrame:
-    plain = block.plain(*needed_columns(settings), "label")
+    try:  # keys become an enum twice as fast while they are read
+        plain = block.plain(*needed_columns(settings), "label", action=ACTION)
+    except pl.exceptions.PolarsError:
+        plain = block.plain(*needed_columns(settings), "label")
     with block.naming_places():
         rows = checked_rows(plain, settings)
     return rows.with_columns(before=plain.get_column("label", default=rows["action"]))
