@@ -8,7 +8,7 @@ from typing import NamedTuple
 import polars as pl
 
 from tig_data.files.json_records import Record
-from tig_data.files.lines import chunks
+from tig_data.files.lines import all_lines_match, chunks
 from tig_data.files.sheets import Header, blocks_under, parse_blocks
 
 
@@ -44,22 +44,24 @@ def _read_tidy(block: bytes, header: Header) -> pl.DataFrame | None:
     # A row goes first, as Polars would take some first bytes for a mark of encoding or compression.
     first, schema = f"{header.separator.join('-' * width)}\n".encode(), dict.fromkeys(header.columns, pl.String)
     try:
-        if not pl.Series([block]).cast(pl.String).str.contains(rf"\A(?:{line}\r?\n)*{line}\z").item():
+        if not all_lines_match(block, line):
             return None
-        return pl.read_csv(first + block, has_header=False, separator=header.separator, schema=schema)[1:]
+        rows = pl.read_csv(first + block, has_header=False, separator=header.separator, schema=schema)[1:]
     except pl.exceptions.PolarsError:
         return None
+    return pl.DataFrame([column.set(column.eq_missing(""), None) for column in rows]) if b'"' in block else rows
 
 
 def _without_blanks(rows: pl.DataFrame, first_line: int, header: Header) -> Cells:
-    blank = pl.int_range(rows.height, eager=True)
+    # Comparing is far cheaper than matching, and rules out nearly every row.
+    blank = (~rows.to_series().is_between(pl.lit("!"), pl.lit("~"))).fill_null(True).arg_true()
     for column in rows:
         blank = blank.filter(~column.gather(blank).str.contains(r"\S").fill_null(False))
     lines: Sequence[int] = range(first_line, first_line + rows.height)
     if len(blank):
         kept = (~pl.int_range(rows.height, eager=True).is_in(blank.implode())).arg_true()
         rows, lines = rows[kept], (kept.cast(pl.Int64) + first_line).to_list()
-    return Cells(_named_or_used((column.set(column.eq_missing(""), None) for column in rows), header), lines, [])
+    return Cells(_named_or_used(rows, header), lines, [])
 
 
 def _named_or_used(columns: Iterable[pl.Series], header: Header) -> pl.DataFrame:

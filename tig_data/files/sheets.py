@@ -12,12 +12,11 @@ from typing import NamedTuple
 from tig_data.errors import TigError
 from tig_data.files.inputs import NOT_UTF8
 from tig_data.files.json_records import Record
-from tig_data.files.lines import MAX_LINE_BYTES, read_blocks, read_lines
+from tig_data.files.lines import BLOCK_BYTES, MAX_LINE_BYTES, read_blocks, read_lines
 from tig_data.privacy import shown
 
 SEPARATORS = ",;\t|，"
 HEADER_WITHIN_LINES = 50
-BLOCK_BYTES = 4 * 2**20
 MISSING = frozenset(["", "na", "n/a", "#n/a", "nan", "null", "\\n"])
 
 _TRUTHS = dict.fromkeys(["true", "yes", "1", "1.0"], True) | dict.fromkeys(["false", "no", "0", "0.0"], False)
@@ -104,7 +103,7 @@ def parse_number(cell: str) -> int | float | str:
     cell = unicodedata.normalize("NFKC", cell)
     if re.fullmatch(r"[+-]?\d{1,3}(( \d{3})+|(,\d{3}){2,}|(\.\d{3}){2,})", cell):
         cell = re.sub(r"[ ,.]", "", cell)
-    if re.fullmatch(r"[+-]?\d{1,18}", cell):
+    if re.fullmatch(r"[+-]?\d{1,99}", cell):
         return int(cell)
     if re.fullmatch(r"[+-]?[1-9]\d{0,2}[.,]\d{3}", cell):
         return cell

@@ -70,7 +70,7 @@ class Table:
         if len(self.parts) == len(parts) == 1:
             return replace(self, rows=parts[0].rows, parts=parts, offset=start)
         frames = [pl.LazyFrame(schema=self.rows.collect_schema()), *(part.rows for part in parts)]
-        return replace(self, rows=pl.concat(frames, how="diagonal_relaxed"), parts=parts, offset=start)
+        return replace(self, rows=pl.concat(frames, how="diagonal"), parts=parts, offset=start)
 
     def blocks(self, rows: int) -> list["Table"]:
         """Slices of one size; at least one."""

@@ -1,7 +1,7 @@
 """JSON and sheets as tables, a chunk of rows at a time."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,22 +10,22 @@ import polars as pl
 
 from tig_data.errors import TigError
 from tig_data.files.cells import sheet_cells
+from tig_data.files.flat_json import decode_flat, tidy_start
 from tig_data.files.formats import JSON, SHEET
 from tig_data.files.inputs import suffix_of
-from tig_data.files.json_records import Record, decode_json, decode_records, json_texts
+from tig_data.files.json_records import Record, decode_json, decode_records, is_array, is_document, json_texts
 from tig_data.files.lines import Line, chunks, read_lines
 from tig_data.files.sheets import Header, find_header
 from tig_data.files.spans import Span
 from tig_data.files.table import Part, Table, match_names
-from tig_data.files.values import Column, column_of_cells, column_of_values
+from tig_data.files.values import Column, column_of_cells, column_of_typed, column_of_values
 from tig_data.schema.frame import Frame
 from tig_data.spelling import fold
 
 ASIDE = "\ud800"  # a key that no file can hold
+MAX_KEYS = 2000  # each is a column, so ids as keys would take memory with the square of the rows
 
 Decode = Callable[[bytes], Any]
-
-_decode_flat = msgspec.json.Decoder(dict[str, str | int | float | bool | None]).decode
 
 
 class Chunk(NamedTuple):
@@ -59,19 +59,37 @@ def read_text(span: Span, columns: Mapping[str, str], decode: Decode = decode_ro
     if header := header_of(span.path, columns):
         for cells, lines, broken in sheet_cells(span.path, header):
             yield Chunk(_table(span, lines, cells.to_dict(), column_of_cells, columns), broken, [])
-        return
-    texts = json_texts(span.path) if span.stop is None else enumerate(read_lines(span.path, span.start, span.stop), 1)
-    for chunk in chunks(iter(texts)):
+    elif span.stop is None and (is_array(span.path) or is_document(span.path)):
+        yield from _json_chunks(span, iter(json_texts(span.path)), columns, decode)
+    else:
+        yield from _json_lines(span, columns, decode)
+
+
+def _json_lines(span: Span, columns: Mapping[str, str], decode: Decode) -> Iterator[Chunk]:
+    done = 0
+    for rows in tidy_start(span):
+        lines = range(done + 1, (done := done + rows.height) + 1)
+        yield Chunk(_table(span, lines, rows.to_dict(), column_of_typed, columns), [], [])
+    rest = islice(read_lines(span.path, span.start, span.stop), done, None)
+    for chunk in _json_chunks(span, enumerate(rest, done + 1), columns, decode):
+        if chunk.table.height or chunk.broken or not done:
+            yield chunk
+
+
+def _json_chunks(span: Span, texts: Iterator[Line], columns: Mapping[str, str], decode: Decode) -> Iterator[Chunk]:
+    for chunk in chunks(texts):
         rows, lines, broken, aside = _json_rows(chunk, decode)
         # Without any column, empty rows would vanish.
         present = list(dict.fromkeys(chain.from_iterable(rows))) or ["match_id"] * bool(rows)
+        if len(present) > MAX_KEYS:
+            raise TigError(f"{span.path}: its rows have over {MAX_KEYS:,} different keys, which is the limit")
         values = {name: [row.get(name) for row in rows] for name in present}
         yield Chunk(_table(span, lines, values, column_of_values, columns), broken, aside)
 
 
 def _json_rows(chunk: list[Line], decode: Decode) -> tuple[list[Any], Sequence[int], list[Record], list[Any]]:
     try:
-        return [_decode_flat(text) for _, text in chunk], [line for line, _ in chunk], [], []
+        return [decode_flat(text) for _, text in chunk], [line for line, _ in chunk], [], []
     except (msgspec.DecodeError, UnicodeDecodeError):
         records = list(decode_records(chunk, decode))
     rows = [record.values for record in records if record.values is not None]

@@ -24,6 +24,11 @@ def column_of_values(values: list[Any], ours: str | None) -> Column:
     return Column(pl.Series(texts, dtype=pl.String), is_json=True)
 
 
+def column_of_typed(values: pl.Series, ours: str | None) -> Column:
+    is_final = ours not in NESTED and values.null_count() < len(values)
+    return Column(values) if is_final else column_of_values(values.to_list(), ours)
+
+
 def column_of_cells(cells: pl.Series, ours: str | None) -> Column:
     """A sheet has only text, so the schema says what the cells of our columns mean. Ids stay text."""
     if cells.null_count() == len(cells):
@@ -31,8 +36,9 @@ def column_of_cells(cells: pl.Series, ours: str | None) -> Column:
     if ours is None:
         return Column(cells)
     types = types_of(frame_columns()[ours])
-    if "string" not in types and "integer" in types and cells.str.contains("^[0-9]{1,18}$").all():
-        return Column(cells.cast(pl.Int64))
+    is_whole = "integer" in types and "string" not in types
+    if is_whole and (numbers := cells.cast(pl.Int64, strict=False)).count() == cells.count():
+        return Column(numbers)
 
     def parse(cell: str) -> Any:
         if not cell or (cell.lower() in MISSING and not ours.endswith("id")):
@@ -43,6 +49,8 @@ def column_of_cells(cells: pl.Series, ours: str | None) -> Column:
 
     distinct = cells.drop_nulls().unique()
     parsed, is_json = column_of_values([parse(cell.strip()) for cell in distinct.to_list()], ours)
+    if parsed.equals(distinct, check_dtypes=True):
+        return Column(cells, is_json)
     return Column(parsed.gather(cells.cast(pl.Enum(distinct)).to_physical()), is_json)
 
 
