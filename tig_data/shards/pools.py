@@ -1,5 +1,6 @@
 """Where jobs run: on this machine's threads or processes, or on a Dask cluster."""
 
+import os
 import sys
 import warnings
 from collections.abc import Callable, Iterator
@@ -13,7 +14,7 @@ from tig_data.tuning import tune_process
 CONNECT_S = 10
 IDLE_S = 20  # so that processes end by themselves if their parent is killed
 # Polars spreads each job over the cores by itself. A few jobs at a time fill its gaps; more only take memory.
-THREADS = 3
+THREADS = min(3, os.cpu_count() or 1)
 
 Submit = Callable[..., Future[bytes]]  # jobs that are unfinished when their pool closes are dropped
 
