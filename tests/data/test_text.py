@@ -90,10 +90,11 @@ OBJECTS = st.tuples(*[st.sampled_from(KINDS)] * 3).flatmap(
         max_size=6,
     )
 )
+MIXED = st.lists(st.dictionaries(st.sampled_from(NAMES), st.one_of(st.none(), *KINDS), min_size=1), max_size=6)
 
 
-@settings(max_examples=300)
-@given(rows=OBJECTS, size=st.integers(1, 200), is_ascii=st.booleans())
+@settings(max_examples=500)
+@given(rows=OBJECTS | MIXED, size=st.integers(1, 200), is_ascii=st.booleans())
 def test_json_keeps_its_values_in_chunks_of_any_size(shrink, rows, size, is_ascii):
     Path("in.jsonl").write_text("\n".join(json.dumps(each, ensure_ascii=is_ascii) for each in rows))
     shrink(BLOCK_BYTES=size, CHUNK_ROWS=size % 6 + 1, SAMPLE_ROWS=2)

@@ -1,14 +1,12 @@
 """JSON Lines whose rows are flat and alike. Polars reads them far faster than Python, but bends values to a type."""
 
 import io
-from collections.abc import Iterator
 from itertools import islice
 
 import msgspec
 import polars as pl
 
-from tig_data.files.lines import BLOCK_BYTES, all_lines_match, read_blocks
-from tig_data.files.spans import Span
+from tig_data.files.lines import all_lines_match
 
 SAMPLE_ROWS = 100
 MAX_PATTERN_BYTES = 4000  # some 50 keys; far longer ones overflow the matcher's cache, and are 100 times as slow
@@ -24,16 +22,12 @@ _TYPES = {
 }
 
 
-def tidy_start(span: Span) -> Iterator[pl.DataFrame]:
-    """A row for each line, up to the first block that Polars might misread."""
-    for block in read_blocks(span.path, BLOCK_BYTES, span.start, span.stop):
-        try:
-            rows = _read_tidy(block)
-        except (msgspec.DecodeError, UnicodeDecodeError, pl.exceptions.PolarsError):
-            return
-        if rows is None:
-            return
-        yield rows
+def read_tidy(block: bytes) -> pl.DataFrame | None:
+    """A row for each line, or None if Polars might misread one."""
+    try:
+        return _read_tidy(block)
+    except (msgspec.DecodeError, UnicodeDecodeError, pl.exceptions.PolarsError):
+        return None
 
 
 def _read_tidy(block: bytes) -> pl.DataFrame | None:

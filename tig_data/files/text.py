@@ -10,11 +10,11 @@ import polars as pl
 
 from tig_data.errors import TigError
 from tig_data.files.cells import sheet_cells
-from tig_data.files.flat_json import decode_flat, tidy_start
+from tig_data.files.flat_json import decode_flat, read_tidy
 from tig_data.files.formats import JSON, SHEET
 from tig_data.files.inputs import suffix_of
 from tig_data.files.json_records import Record, decode_json, decode_records, is_array, is_document, json_texts
-from tig_data.files.lines import Line, chunks, read_lines
+from tig_data.files.lines import BLOCK_BYTES, Line, chunks, read_blocks, read_lines
 from tig_data.files.sheets import Header, find_header
 from tig_data.files.spans import Span
 from tig_data.files.table import Part, Table, match_names
@@ -67,9 +67,14 @@ def read_text(span: Span, columns: Mapping[str, str], decode: Decode = decode_ro
 
 def _json_lines(span: Span, columns: Mapping[str, str], decode: Decode) -> Iterator[Chunk]:
     done = 0
-    for rows in tidy_start(span):
+    for block in read_blocks(span.path, BLOCK_BYTES, span.start, span.stop):
+        if (rows := read_tidy(block)) is None:
+            break
         lines = range(done + 1, (done := done + rows.height) + 1)
         yield Chunk(_table(span, lines, rows.to_dict(), column_of_typed, columns), [], [])
+    else:
+        if done:  # an empty span still needs its one chunk
+            return
     rest = islice(read_lines(span.path, span.start, span.stop), done, None)
     for chunk in _json_chunks(span, enumerate(rest, done + 1), columns, decode):
         if chunk.table.height or chunk.broken or not done:
