@@ -1,6 +1,5 @@
 """Where jobs run: on this machine's threads or processes, or on a Dask cluster."""
 
-import os
 import sys
 import warnings
 from collections.abc import Callable, Iterator
@@ -8,13 +7,15 @@ from concurrent.futures import BrokenExecutor, CancelledError, Future, ThreadPoo
 from contextlib import contextmanager
 from functools import partial
 
+import polars as pl
+
 from tig_data.errors import TigError, require_extra
 from tig_data.tuning import tune_process
 
 CONNECT_S = 10
 IDLE_S = 20  # so that processes end by themselves if their parent is killed
 # Polars spreads each job over the cores by itself. A few jobs at a time fill its gaps; more only take memory.
-THREADS = min(3, os.cpu_count() or 1)
+THREADS = 3
 
 Submit = Callable[..., Future[bytes]]  # jobs that are unfinished when their pool closes are dropped
 
@@ -25,7 +26,7 @@ class WorkersLostError(TigError):
 
 @contextmanager
 def threads(count: int | None) -> Iterator[Submit]:
-    pool = ThreadPoolExecutor(count or THREADS)
+    pool = ThreadPoolExecutor(count or min(THREADS, pl.thread_pool_size()))
     try:
         yield pool.submit
     finally:
